@@ -1,0 +1,1 @@
+"""Disposable PostgreSQL servers with snowprune installed, for the demo, tests and benchmark."""
