@@ -59,7 +59,7 @@ class Server:
 
     def run(self, program: str, *arguments: str, database: str = "postgres") -> str:
         """Run one of PostgreSQL's programs as the server's account, and return its output."""
-        result = subprocess.run(
+        result: "subprocess.CompletedProcess[str]" = subprocess.run(
             [self.installation.program(program), *arguments],
             env=self.environment(database),
             cwd=self.folder,
