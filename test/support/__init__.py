@@ -1,0 +1,6 @@
+"""Code that several test files share."""
+
+import pytest
+
+# Makes a failed assertion outside a test file show its values too.
+pytest.register_assert_rewrite("support.batches", "support.inspection", "differential")
