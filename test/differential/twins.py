@@ -1,0 +1,130 @@
+"""A snowprune table and a heap table that receive the same statements."""
+
+import io
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Optional
+
+import psycopg2
+
+from scratch.installation import CHECKOUT
+from support.inspection import Plan
+
+# Statements name their table by this placeholder.
+TABLE = "@table"
+HEAP, SNOWPRUNE = "heap_twin", "snowprune_twin"
+DATA_EXCEPTION_CLASS = "22"
+FAILURES_FOLDER = CHECKOUT / "build" / "failures"
+LONGEST_PRINTED_SCRIPT = 6000
+COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n"})
+
+
+@dataclass
+class Outcome:
+    rows: Optional[Counter] = None
+    sqlstate: Optional[str] = None
+    message: str = ""
+
+    @property
+    def is_data_exception(self):
+        return self.sqlstate is not None and self.sqlstate.startswith(DATA_EXCEPTION_CLASS)
+
+
+class Twins:
+    def __init__(self, session):
+        self.session = session
+        session.return_text()
+        self.script = ["CREATE EXTENSION IF NOT EXISTS snowprune;"]
+
+    def run(self, statement):
+        self.script.append(statement + ";")
+        return self.session.run(statement)
+
+    def run_on_both(self, statement):
+        for table in (HEAP, SNOWPRUNE):
+            self.run(statement.replace(TABLE, table))
+
+    def set(self, settings):
+        self.run("; ".join(f"SET {name} = '{value}'" for name, value in settings.items()))
+
+    def create(self, table):
+        columns = ", ".join(f"{column.name} {column.kind.declaration}" for column in table.columns)
+        self.run(f"CREATE TABLE {HEAP} ({columns}) USING heap")
+        self.run(f"CREATE TABLE {SNOWPRUNE} ({columns}) USING snowprune")
+
+    def copy(self, rows):
+        def field(value):
+            return "\\N" if value is None else value.translate(COPY_ESCAPES)
+
+        data = "".join("\t".join(map(field, row)) + "\n" for row in rows)
+        for table in (HEAP, SNOWPRUNE):
+            self.script.append(f"COPY {table} FROM STDIN;\n{data}\\.")
+            self.session.copy(f"COPY {table} FROM STDIN", io.StringIO(data))
+
+    def seal(self):
+        self.run(f"SELECT snowprune.seal('{SNOWPRUNE}')")
+
+    def outcome(self, query, table, prefix=""):
+        *preparation, statement = query.statements(table)
+        try:
+            for step in preparation:
+                self.run(step)
+            return Outcome(rows=Counter(self.run(prefix + statement)))
+        except psycopg2.Error as error:
+            if error.pgcode is None:
+                raise
+            return Outcome(sqlstate=error.pgcode, message=str(error))
+
+    def plan(self, query):
+        outcome = self.outcome(query, SNOWPRUNE, Plan.PREFIX)
+        assert outcome.rows, f"EXPLAIN ANALYZE failed: {outcome.message}"
+        [(output,)] = outcome.rows
+        return Plan(output)
+
+    def expectation(self, query):
+        expected = self.outcome(query, HEAP)
+        assert (
+            expected.rows is not None or expected.is_data_exception
+        ), f"the generated query is invalid: {expected.message}"
+        return expected
+
+    def compare(self, query, expected):
+        """Check snowprune's outcome against heap's, and return whether both gave rows."""
+        actual = self.outcome(query, SNOWPRUNE)
+        if expected.rows is not None:
+            assert actual.rows is not None, f"only snowprune fails: {actual.message}"
+            missing = list((expected.rows - actual.rows).elements())[:5]
+            surplus = list((actual.rows - expected.rows).elements())[:5]
+            assert not missing and not surplus, f"only heap: {missing}\nonly snowprune: {surplus}"
+            return True
+        if actual.sqlstate != expected.sqlstate:
+            # Skipping rows may avoid a condition's error, and then meet another. The outputs are
+            # computed for every matching row, so an error that is theirs alone must be raised.
+            condition_fails = self.outcome(query.conditions_only(), HEAP).rows is None
+            assert condition_fails and (
+                actual.rows is not None or actual.is_data_exception
+            ), f"heap fails with: {expected.message}snowprune: {actual.message or 'no error'}"
+        return False
+
+    @contextmanager
+    def episode(self):
+        """Statements that later ones do not depend on, and that leave the script if all is well."""
+        start = len(self.script)
+        yield
+        del self.script[start:]
+
+    @contextmanager
+    def replayable(self, name):
+        """Add to any failure a script that replays it in an empty database."""
+        try:
+            yield
+        except (AssertionError, psycopg2.Error):
+            script = "\n".join(self.script) + "\n"
+            FAILURES_FOLDER.mkdir(parents=True, exist_ok=True)
+            path = FAILURES_FOLDER / f"{name}.sql"
+            path.write_text(script, encoding="utf-8")
+            if len(script) > LONGEST_PRINTED_SCRIPT:
+                script = "[...] " + script[-LONGEST_PRINTED_SCRIPT // 2 :]
+            print(f"{name} failed. In an empty database, replay it with: psql -f {path}\n{script}")
+            raise
