@@ -1,0 +1,154 @@
+/* Building partitions. An error at any point leaves the rows gathered so far intact. */
+#include "compat.h"
+
+#include "utils/memutils.h"
+
+#include "encoding/chunk_writer.h"
+#include "storage/builder.h"
+#include "storage/node.h"
+
+void
+sp_builder_init(PartitionBuilder *builder, Layout *layout, int column_count, TableOptions options)
+{
+	*builder = (PartitionBuilder){
+		.layout = layout,
+		.options = options,
+		.column_count = column_count,
+		.columns = palloc(column_count * sizeof(ColumnBuffer)),
+		.memory =
+			AllocSetContextCreate(CurrentMemoryContext, "snowprune rows", ALLOCSET_DEFAULT_SIZES),
+	};
+	for (int column = 0; column < column_count; column++)
+		builder->columns[column].type = &layout->types[column];
+}
+
+static void
+grow(PartitionBuilder *builder)
+{
+	int old_capacity = builder->capacity;
+	int capacity = old_capacity < VECTOR_ROWS ? Max(4, 4 * old_capacity) : 2 * old_capacity;
+
+	for (int column = 0; column < builder->column_count; column++)
+		sp_column_buffer_resize(&builder->columns[column], old_capacity, capacity);
+	builder->rows = old_capacity == 0 ? palloc(capacity * sizeof(RowNumber))
+									  : repalloc(builder->rows, capacity * sizeof(RowNumber));
+	builder->origins = old_capacity == 0 ? palloc(capacity * sizeof(Origin))
+										 : repalloc(builder->origins, capacity * sizeof(Origin));
+	builder->capacity = capacity;
+}
+
+/* Rows must come in order of their numbers, and the builder must not be full. */
+void
+sp_builder_add(PartitionBuilder *builder, RowNumber row, Origin origin, const Datum *values,
+			   const bool *nulls)
+{
+	MemoryContext caller = MemoryContextSwitchTo(builder->memory);
+	int position = builder->row_count;
+	Size bytes = 0;
+
+	Assert(position == 0 || row > builder->rows[position - 1]);
+	if (position == builder->capacity)
+		grow(builder);
+	for (int column = 0; column < builder->column_count; column++)
+		bytes +=
+			sp_column_buffer_set(&builder->columns[column], position, values[column], nulls[column]);
+	builder->rows[position] = row;
+	builder->origins[position] = origin;
+	builder->bytes += bytes;
+	builder->row_count++;
+	MemoryContextSwitchTo(caller);
+}
+
+void
+sp_builder_clear(PartitionBuilder *builder)
+{
+	builder->row_count = builder->capacity = 0;
+	builder->bytes = 0;
+	MemoryContextReset(builder->memory);
+}
+
+static RowRun *
+list_row_runs(const PartitionBuilder *builder, int *count)
+{
+	RowRun *runs = palloc(builder->row_count * sizeof(RowRun));
+
+	*count = 0;
+	for (int position = 0; position < builder->row_count; position++)
+		if (position > 0 && builder->rows[position] == builder->rows[position - 1] + 1)
+			runs[*count - 1].count++;
+		else
+			runs[(*count)++] = (RowRun){builder->rows[position], position, 1};
+	return runs;
+}
+
+static OriginRun *
+list_origin_runs(const PartitionBuilder *builder, int *count)
+{
+	OriginRun *runs = palloc(builder->row_count * sizeof(OriginRun));
+
+	*count = 0;
+	for (int position = 0; position < builder->row_count; position++)
+		if (position > 0 &&
+			sp_origins_equal(builder->origins[position], builder->origins[position - 1]))
+			runs[*count - 1].last = position;
+		else
+			runs[(*count)++] = (OriginRun){builder->origins[position], position, position};
+	return runs;
+}
+
+/* The slow part, for which no lock is needed. The result is in the current memory context. */
+EncodedPartition *
+sp_builder_encode(PartitionBuilder *builder)
+{
+	EncodedPartition *partition = palloc(sizeof(EncodedPartition));
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "snowprune encoding", ALLOCSET_DEFAULT_SIZES);
+	NodeWriter writer;
+	int run_count;
+
+	sp_node_begin(&writer, builder->column_count);
+	for (int column = 0; column < builder->column_count; column++)
+	{
+		const ColumnType *type = sp_layout_type(builder->layout, column);
+		MemoryContext caller = MemoryContextSwitchTo(scratch);
+		Zone zone;
+
+		sp_node_column(&writer, column)->chunk_start = writer.bytes.length;
+		sp_write_chunk(&writer.bytes, &builder->columns[column], builder->row_count,
+					   (AttrNumber) (column + 1), builder->options.compression, &zone);
+		sp_node_column(&writer, column)->chunk_end = writer.bytes.length;
+		sp_node_add_zones(&writer, column, type, &zone, 1);
+		MemoryContextSwitchTo(caller);
+		MemoryContextReset(scratch);
+	}
+	MemoryContextDelete(scratch);
+
+	RowRun *runs = list_row_runs(builder, &run_count);
+
+	sp_node_finish(&writer, runs, run_count, sizeof(RowRun));
+	pfree(runs);
+	partition->bytes = writer.bytes;
+	partition->origins = list_origin_runs(builder, &partition->origin_count);
+	partition->entry = (DirectoryEntry){
+		.first_row = builder->rows[0],
+		.last_row = builder->rows[builder->row_count - 1],
+		.row_count = builder->row_count,
+		.created = builder->origins[0],
+		.column_count = builder->column_count,
+		.flags = TransactionIdIsNormal(builder->origins[0].xid) ? ENTRY_UNFROZEN : 0,
+	};
+	return partition;
+}
+
+/* Write the pages, and return the entry for the caller to put in the directory. */
+DirectoryEntry *
+sp_partition_store(Change *change, EncodedPartition *partition, uint32 id)
+{
+	DirectoryEntry *entry = &partition->entry;
+
+	entry->id = id;
+	entry->data = sp_blob_write(change, &partition->bytes);
+	if (partition->origin_count > 1)
+		sp_origins_store(change, entry, partition->origins, partition->origin_count);
+	return entry;
+}

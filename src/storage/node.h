@@ -1,0 +1,53 @@
+/*
+ * A node is the blob that a directory entry points to, for a partition and a group alike:
+ *
+ *   NodeHeader
+ *   NodeColumn, for each column
+ *   a partition's chunks
+ *   for each column a strip of zones: the node's own, then in a group each member's
+ *   a partition's RowRuns, or a group's DirectoryEntries
+ */
+#ifndef SNOWPRUNE_STORAGE_NODE_H
+#define SNOWPRUNE_STORAGE_NODE_H
+
+#include "storage/blob.h"
+#include "storage/layout.h"
+
+#define NODE_MAGIC 0x45444F4E
+
+typedef struct NodeHeader
+{
+	uint32 magic;
+	uint32 item_count;
+	uint64 items_offset;
+} NodeHeader;
+
+typedef struct NodeColumn
+{
+	uint64 chunk_start;
+	uint64 chunk_end;
+	uint64 zones_offset;
+	uint64 zones_size;
+} NodeColumn;
+
+/* Chunks go straight into bytes, between NodeColumn offsets that the caller sets. */
+typedef struct NodeWriter
+{
+	ByteBuffer bytes;
+	ByteBuffer zones;
+	int column_count;
+} NodeWriter;
+
+extern void sp_node_begin(NodeWriter *writer, int column_count);
+extern NodeColumn *sp_node_column(NodeWriter *writer, int column);
+extern void sp_node_add_zones(NodeWriter *writer, int column, const ColumnType *type,
+							  const Zone *zones, int count);
+extern void sp_node_finish(NodeWriter *writer, const void *items, int count, Size item_size);
+
+extern void sp_node_open(Blob *blob, Relation relation, const DirectoryEntry *entry);
+extern NodeColumn sp_node_read_column(const Blob *blob, int column);
+extern void *sp_node_read_items(const Blob *blob, Size item_size, int most, int *count);
+extern void sp_node_read_zones(Layout *layout, const DirectoryEntry *entry, int column, Zone *zones,
+							   int count);
+
+#endif

@@ -1,0 +1,294 @@
+/* One way to read rows, whether they are sealed, staged or older than their column. */
+#include "compat.h"
+
+#include "storage/node.h"
+#include "storage/reader.h"
+
+/* The reader's memory comes from the current context. */
+void
+sp_reader_init(PartitionReader *reader, Layout *layout)
+{
+	*reader = (PartitionReader){
+		.layout = layout,
+		.memory = CurrentMemoryContext,
+		.columns = palloc0(layout->descriptor->natts * sizeof(ColumnReader *)),
+	};
+}
+
+void
+sp_reader_open(PartitionReader *reader, const DirectoryEntry *entry)
+{
+	if (reader->runs != NULL)
+		pfree(reader->runs);
+	if (reader->origins != NULL)
+		pfree(reader->origins);
+	reader->runs = NULL;
+	reader->origins = NULL;
+	reader->opening++;
+	reader->entry = *entry;
+	reader->row_count = (int) entry->row_count;
+	reader->staged_count = 0;
+	sp_node_open(&reader->blob, reader->layout->relation, entry);
+	if (!sp_entry_is_staging(entry))
+		return;
+
+	MemoryContext caller = MemoryContextSwitchTo(reader->memory);
+
+	if (reader->staging == NULL)
+	{
+		reader->staged_rows = palloc(VECTOR_ROWS * sizeof(StagedRow *));
+		reader->staging = palloc0(sizeof(StagingReader));
+	}
+	sp_staging_open(reader->staging, reader->layout->relation, entry);
+	MemoryContextSwitchTo(caller);
+}
+
+static ColumnReader *
+open_column(PartitionReader *reader, int column)
+{
+	ColumnReader *state = reader->columns[column];
+
+	if (likely(state != NULL && state->opening == reader->opening))
+		return state;
+
+	const ColumnType *type = sp_layout_type(reader->layout, column);
+	MemoryContext caller = MemoryContextSwitchTo(reader->memory);
+
+	if (state == NULL)
+	{
+		state = palloc0(sizeof(ColumnReader));
+		sp_vector_init(&state->vector, type);
+		reader->columns[column] = state;
+	}
+	if (!sp_entry_is_staging(&reader->entry) && column < reader->entry.column_count)
+	{
+		NodeColumn place = sp_node_read_column(&reader->blob, column);
+
+		sp_chunk_open(&state->chunk, &reader->blob.source, place.chunk_start, place.chunk_end, type,
+					  (AttrNumber) (column + 1), reader->row_count);
+	}
+	state->vector_number = -1;
+	state->opening = reader->opening;
+	MemoryContextSwitchTo(caller);
+	return state;
+}
+
+/* NULL for staged rows, and for a column added since. */
+ChunkReader *
+sp_reader_chunk(PartitionReader *reader, int column)
+{
+	if (sp_entry_is_staging(&reader->entry) || column >= reader->entry.column_count)
+		return NULL;
+	return &open_column(reader, column)->chunk;
+}
+
+/* Vectors of staged rows point into the rows, so they go when those do. */
+static void
+forget_staged_rows(PartitionReader *reader)
+{
+	reader->staged_count = 0;
+	reader->opening++;
+}
+
+static const StagedRow *
+staged_row(PartitionReader *reader, int position)
+{
+	if (position < reader->staged_first || position >= reader->staged_first + reader->staged_count)
+	{
+		int number = position / VECTOR_ROWS;
+
+		forget_staged_rows(reader);
+		sp_staging_read_vector(reader->staging, number, reader->staged_rows);
+		reader->staged_first = number * VECTOR_ROWS;
+		reader->staged_count = sp_rows_in_vector(reader->row_count, number);
+	}
+	return reader->staged_rows[position - reader->staged_first];
+}
+
+static void
+read_staged_vector(PartitionReader *reader, int column, int count, Vector *vector)
+{
+	sp_vector_set_constant(vector, 0, true, count);
+	for (int row = 0; row < count; row++)
+	{
+		bool is_null;
+
+		vector->datums[row] = sp_staged_value(reader->staging, reader->staged_rows[row], column,
+											  vector->type, &is_null);
+		if (!is_null)
+			sp_bit_set(vector->present.words, row);
+	}
+}
+
+/* The vector lasts until another of the same column, or other staged rows, are read. */
+Vector *
+sp_reader_vector(PartitionReader *reader, int column, int number)
+{
+	int count = sp_rows_in_vector(reader->row_count, number);
+	bool is_staged = sp_entry_is_staging(&reader->entry);
+
+	/* With both ends at hand, the whole vector is. */
+	if (is_staged)
+	{
+		staged_row(reader, number * VECTOR_ROWS);
+		staged_row(reader, number * VECTOR_ROWS + count - 1);
+	}
+
+	ColumnReader *state = open_column(reader, column);
+
+	if (state->vector_number == number)
+		return &state->vector;
+	state->vector_number = -1;
+	if (column >= reader->entry.column_count)
+	{
+		bool is_null;
+		Datum value = sp_layout_missing_value(reader->layout, column, &is_null);
+
+		sp_vector_set_constant(&state->vector, value, is_null, count);
+	}
+	else if (is_staged)
+		read_staged_vector(reader, column, count, &state->vector);
+	else
+		sp_chunk_read_vector(&state->chunk, number, &state->vector);
+	state->vector_number = number;
+	return &state->vector;
+}
+
+/* Lasts as a vector does. Decimals are allocated in the current memory context. */
+Datum
+sp_reader_value(PartitionReader *reader, int column, int position, bool *is_null)
+{
+	if (column >= reader->entry.column_count)
+		return sp_layout_missing_value(reader->layout, column, is_null);
+	if (sp_entry_is_staging(&reader->entry))
+		return sp_staged_value(reader->staging, staged_row(reader, position), column,
+							   &reader->layout->types[column], is_null);
+	return sp_vector_get(sp_reader_vector(reader, column, position / VECTOR_ROWS),
+						 position % VECTOR_ROWS, is_null);
+}
+
+static void
+load_runs(PartitionReader *reader)
+{
+	if (reader->runs != NULL)
+		return;
+
+	MemoryContext caller = MemoryContextSwitchTo(reader->memory);
+	RowRun *runs =
+		sp_node_read_items(&reader->blob, sizeof(RowRun), reader->row_count, &reader->run_count);
+	RowNumber next_row = reader->entry.first_row;
+	uint64 position = 0;
+
+	MemoryContextSwitchTo(caller);
+	for (const RowRun *run = runs; run < runs + reader->run_count; run++)
+	{
+		sp_check_stored(&reader->blob.source,
+						run->position == position && run->first_row >= next_row &&
+							run->first_row < ROW_NUMBER_LIMIT,
+						"Row numbers are out of order.");
+		position += run->count;
+		next_row = run->first_row + run->count;
+	}
+	sp_check_stored(&reader->blob.source,
+					position == (uint64) reader->row_count && next_row == reader->entry.last_row + 1,
+					"Row numbers do not cover the partition.");
+	reader->runs = runs;
+}
+
+static bool
+has_consecutive_rows(const PartitionReader *reader)
+{
+	return reader->entry.last_row - reader->entry.first_row + 1 == reader->entry.row_count;
+}
+
+static int
+compare_position_to_run(const void *key, const void *element)
+{
+	const RowRun *run = element;
+	uint32 position = *(const int *) key;
+
+	return (position >= run->position + run->count) - (position < run->position);
+}
+
+static int
+compare_row_to_run(const void *key, const void *element)
+{
+	const RowRun *run = element;
+	RowNumber row = *(const RowNumber *) key;
+
+	return (row >= run->first_row + run->count) - (row < run->first_row);
+}
+
+RowNumber
+sp_reader_row_number(PartitionReader *reader, int position)
+{
+	if (sp_entry_is_staging(&reader->entry))
+		return staged_row(reader, position)->row;
+	if (has_consecutive_rows(reader))
+		return reader->entry.first_row + position;
+	load_runs(reader);
+
+	const RowRun *run =
+		bsearch(&position, reader->runs, reader->run_count, sizeof(RowRun), compare_position_to_run);
+
+	return run->first_row + (position - run->position);
+}
+
+/* The row's position, or -1. */
+int
+sp_reader_find_row(PartitionReader *reader, RowNumber row)
+{
+	if (row < reader->entry.first_row || row > reader->entry.last_row)
+		return -1;
+	if (sp_entry_is_staging(&reader->entry))
+	{
+		forget_staged_rows(reader);
+		reader->staged_rows[0] = sp_staging_find(reader->staging, row, &reader->staged_first);
+		reader->staged_count = reader->staged_rows[0] != NULL;
+		return reader->staged_count > 0 ? reader->staged_first : -1;
+	}
+	if (has_consecutive_rows(reader))
+		return (int) (row - reader->entry.first_row);
+	load_runs(reader);
+
+	const RowRun *run =
+		bsearch(&row, reader->runs, reader->run_count, sizeof(RowRun), compare_row_to_run);
+
+	return run != NULL ? (int) (run->position + (row - run->first_row)) : -1;
+}
+
+/* For a partition with ENTRY_ROW_ORIGINS. */
+const RowOrigins *
+sp_reader_row_origins(PartitionReader *reader)
+{
+	if (reader->origins == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(reader->memory);
+
+		reader->origins = sp_origins_read(reader->layout->relation, &reader->entry);
+		MemoryContextSwitchTo(caller);
+	}
+	return reader->origins;
+}
+
+Origin
+sp_reader_origin(PartitionReader *reader, int position)
+{
+	if (sp_entry_is_staging(&reader->entry))
+		return staged_row(reader, position)->origin;
+	if ((reader->entry.flags & ENTRY_ROW_ORIGINS) != 0)
+		return sp_origin_at(sp_reader_row_origins(reader), position);
+	return sp_entry_origin(&reader->entry);
+}
+
+/* Of column data, over the reader's life. */
+uint64
+sp_reader_bytes_read(const PartitionReader *reader)
+{
+	uint64 bytes = reader->staging != NULL ? reader->staging->window.bytes_read : 0;
+
+	for (int column = 0; column < reader->layout->descriptor->natts; column++)
+		if (reader->columns[column] != NULL)
+			bytes += reader->columns[column]->chunk.window.bytes_read;
+	return bytes;
+}

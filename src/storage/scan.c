@@ -1,0 +1,322 @@
+/* The one scan, under both the access method's callbacks and the pruning scan node. */
+#include "compat.h"
+
+#include "storage/predicate.h"
+#include "utils/memutils.h"
+
+#include "storage/scan.h"
+#include "storage/write_buffer.h"
+#include "vector/kernels.h"
+
+static Vector *
+batch_column(Batch *batch, int column)
+{
+	TableScan *scan = (TableScan *) batch;
+
+	return sp_reader_vector(&scan->reader, column, scan->vector_number);
+}
+
+TableScan *
+sp_scan_begin(Relation relation, Snapshot snapshot)
+{
+	sp_flush_for_snapshot(relation, snapshot);
+
+	MemoryContext memory =
+		AllocSetContextCreate(CurrentMemoryContext, "snowprune scan", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(memory);
+	TableScan *scan = palloc0(sizeof(TableScan));
+
+	scan->batch.column = batch_column;
+	scan->snapshot = snapshot;
+	scan->memory = memory;
+	scan->ordinal = -1;
+	sp_layout_init(&scan->layout, relation, RelationGetDescr(relation));
+	sp_reader_init(&scan->reader, &scan->layout);
+	MemoryContextSwitchTo(caller);
+	return scan;
+}
+
+void
+sp_scan_end(TableScan *scan)
+{
+	MemoryContextDelete(scan->memory);
+}
+
+/* The version of the table stays, since the snapshot does. */
+void
+sp_scan_restart(TableScan *scan)
+{
+	scan->ordinal = -1;
+	scan->is_open = false;
+	scan->selected_count = 0;
+	sp_cursor_restart(&scan->cursor);
+}
+
+/* Under SERIALIZABLE, the lock must come before the look, and holds even if all is pruned. */
+static void
+read_version(Relation relation, Snapshot snapshot, Metapage *meta)
+{
+	PredicateLockRelation(relation, snapshot);
+	sp_metapage_read(relation, meta);
+}
+
+static void
+use_version(TableScan *scan, const Metapage *meta)
+{
+	MemoryContext caller = MemoryContextSwitchTo(scan->memory);
+
+	if (scan->meta == NULL)
+		scan->meta = palloc(sizeof(Metapage));
+	if (meta != NULL)
+		*scan->meta = *meta;
+	else
+		read_version(scan->layout.relation, scan->snapshot, scan->meta);
+	sp_cursor_init(&scan->cursor, &scan->layout, scan->meta);
+	MemoryContextSwitchTo(caller);
+}
+
+DirectoryCursor *
+sp_scan_directory(TableScan *scan)
+{
+	if (scan->meta == NULL)
+		use_version(scan, NULL);
+	return &scan->cursor;
+}
+
+/* Workers cannot see the leader's buffers. */
+void
+sp_shared_scan_init(SharedScan *shared, Relation relation, Snapshot snapshot)
+{
+	sp_flush_for_snapshot(relation, snapshot);
+	pg_atomic_init_u64(&shared->next_ordinal, 0);
+	read_version(relation, snapshot, &shared->meta);
+}
+
+void
+sp_shared_scan_restart(SharedScan *shared)
+{
+	pg_atomic_write_u64(&shared->next_ordinal, 0);
+}
+
+void
+sp_scan_join(TableScan *scan, SharedScan *shared)
+{
+	scan->shared = shared;
+	use_version(scan, &shared->meta);
+}
+
+/* Runs of rows share an origin, so the last answer is kept. */
+static void
+select_staged_rows(TableScan *scan, int number, RowMask *rows)
+{
+	Origin last = {InvalidTransactionId, 0};
+	bool is_seen = false;
+
+	sp_mask_fill(rows, 0);
+	for (int row = 0; row < sp_rows_in_vector(scan->reader.row_count, number); row++)
+	{
+		Origin origin = sp_reader_origin(&scan->reader, number * VECTOR_ROWS + row);
+
+		if (!sp_origins_equal(origin, last))
+			is_seen = sp_sees_insertion(scan->layout.relation, origin, scan->snapshot);
+		last = origin;
+		if (is_seen)
+			sp_bit_set(rows->words, row);
+	}
+}
+
+static Share
+judge_staging_run(TableScan *scan)
+{
+	for (int position = 0; position < scan->reader.row_count; position++)
+		if (sp_sees_insertion(scan->layout.relation, sp_reader_origin(&scan->reader, position),
+							  scan->snapshot))
+			return SHARE_SOME;
+	return SHARE_NONE;
+}
+
+static Share
+judge_row_origins(TableScan *scan)
+{
+	int row_count = scan->reader.row_count;
+
+	if (scan->visible_rows == NULL)
+		scan->visible_rows = MemoryContextAlloc(scan->memory, MAX_PARTITION_ROWS / BITS_PER_BYTE);
+	memset(scan->visible_rows, 0xFF, VECTORS_FOR_ROWS(row_count) * sizeof(RowMask));
+
+	int hidden = sp_origins_hide_unseen(sp_reader_row_origins(&scan->reader), scan->layout.relation,
+										scan->snapshot, scan->visible_rows);
+
+	return hidden == 0 ? SHARE_ALL : hidden == row_count ? SHARE_NONE : SHARE_SOME;
+}
+
+/* Returns whether the snapshot sees the partition, which it does if it sees any row's insertion. */
+bool
+sp_scan_open_partition(TableScan *scan, const DirectoryEntry *entry)
+{
+	sp_reader_open(&scan->reader, entry);
+	if (sp_entry_is_staging(entry))
+		scan->visible = judge_staging_run(scan);
+	else if ((entry->flags & ENTRY_ROW_ORIGINS) != 0)
+		scan->visible = judge_row_origins(scan);
+	else
+		scan->visible = sp_sees_whole_entry(scan->layout.relation, entry, scan->snapshot)
+							? SHARE_ALL
+							: SHARE_NONE;
+	return scan->visible != SHARE_NONE;
+}
+
+/* Whoever moves the shared place past a partition has either claimed it or ruled it out. */
+static const DirectoryEntry *
+claim_entry(TableScan *scan)
+{
+	uint64 ordinal = pg_atomic_read_u64(&scan->shared->next_ordinal);
+
+	for (;;)
+	{
+		const DirectoryEntry *entry = sp_cursor_seek(&scan->cursor, (int64) ordinal,
+													 ForwardScanDirection, scan->hooks.admit_entry,
+													 scan);
+
+		if (entry == NULL || pg_atomic_compare_exchange_u64(&scan->shared->next_ordinal, &ordinal,
+															scan->cursor.ordinal + 1))
+			return entry;
+	}
+}
+
+bool
+sp_scan_next_partition(TableScan *scan, ScanDirection direction)
+{
+	DirectoryCursor *cursor = sp_scan_directory(scan);
+	bool forward = !ScanDirectionIsBackward(direction);
+
+	scan->is_open = false;
+	while (!scan->is_open)
+	{
+		const DirectoryEntry *entry =
+			scan->shared != NULL ? claim_entry(scan)
+								 : sp_cursor_seek(cursor, scan->ordinal + (forward ? 1 : -1),
+												  direction, scan->hooks.admit_entry, scan);
+
+		if (entry == NULL)
+		{
+			scan->ordinal = forward ? cursor->partition_count : -1;
+			return false;
+		}
+		scan->ordinal = cursor->ordinal;
+		scan->is_open = sp_scan_open_partition(scan, entry) &&
+						(scan->hooks.enter_partition == NULL || scan->hooks.enter_partition(scan));
+	}
+	scan->vector_number = forward ? -1 : VECTORS_FOR_ROWS(scan->reader.row_count);
+	return true;
+}
+
+/* Make a vector of the open partition the batch, and select the rows that the snapshot sees. */
+void
+sp_scan_load_batch(TableScan *scan, int vector_number)
+{
+	Batch *batch = &scan->batch;
+
+	CHECK_FOR_INTERRUPTS();
+	scan->vector_number = vector_number;
+	batch->count = sp_rows_in_vector(scan->reader.row_count, vector_number);
+	if (sp_entry_is_staging(&scan->reader.entry))
+	{
+		select_staged_rows(scan, vector_number, &batch->selection);
+		return;
+	}
+	sp_mask_fill(&batch->selection, batch->count);
+	if (scan->visible == SHARE_SOME)
+		sp_mask_intersect(&batch->selection, (const RowMask *) scan->visible_rows + vector_number);
+}
+
+/* Move to the next batch that has a selected row. */
+bool
+sp_scan_next_batch(TableScan *scan, ScanDirection direction)
+{
+	for (;;)
+	{
+		int number = scan->vector_number + (ScanDirectionIsBackward(direction) ? -1 : 1);
+
+		if (!scan->is_open || number < 0 || number >= VECTORS_FOR_ROWS(scan->reader.row_count))
+		{
+			if (!sp_scan_next_partition(scan, direction))
+				return false;
+			continue;
+		}
+		sp_scan_load_batch(scan, number);
+		if (scan->hooks.filter_batch != NULL)
+			scan->hooks.filter_batch(scan);
+		if (!sp_mask_is_empty(&scan->batch.selection))
+			return true;
+	}
+}
+
+/* The slow half of sp_scan_next_row. */
+int
+sp_scan_step_batch(TableScan *scan, ScanDirection direction)
+{
+	scan->selected_count = 0;
+	if (!sp_scan_next_batch(scan, direction))
+		return -1;
+	scan->selected_count = sp_mask_rows(&scan->batch.selection, scan->selected);
+	scan->selected_index = ScanDirectionIsBackward(direction) ? scan->selected_count - 1 : 0;
+	return scan->selected[scan->selected_index];
+}
+
+/* The rows of the open partition that the snapshot sees. */
+int64
+sp_scan_count_visible(TableScan *scan)
+{
+	int64 count = 0;
+
+	if (scan->visible == SHARE_ALL)
+		return scan->reader.row_count;
+	for (int number = 0; number < VECTORS_FOR_ROWS(scan->reader.row_count); number++)
+	{
+		sp_scan_load_batch(scan, number);
+		count += sp_kernels->count_rows(&scan->batch.selection);
+	}
+	return count;
+}
+
+typedef struct Census
+{
+	TableScan *scan;
+	EntryJudge judge;
+	void *argument;
+	int64 count;
+} Census;
+
+static bool
+count_or_admit(DirectoryCursor *cursor, const DirectoryEntry *entry, void *argument)
+{
+	Census *census = argument;
+	TableScan *scan = census->scan;
+	Share share = census->judge != NULL ? census->judge(cursor, entry, census->argument) : SHARE_ALL;
+
+	if (share == SHARE_ALL && sp_sees_whole_entry(scan->layout.relation, entry, scan->snapshot))
+	{
+		census->count += sp_entry_partition_count(entry);
+		return false;
+	}
+	return share != SHARE_NONE;
+}
+
+/*
+ * Count the partitions that the snapshot sees and the judge, if any, does not rule out. This
+ * restarts the scan.
+ */
+int64
+sp_scan_count_partitions(TableScan *scan, EntryJudge judge, void *argument)
+{
+	DirectoryCursor *cursor = sp_scan_directory(scan);
+	Census census = {scan, judge, argument, 0};
+	const DirectoryEntry *entry;
+
+	sp_cursor_restart(cursor);
+	while ((entry = sp_cursor_next(cursor, count_or_admit, &census)) != NULL)
+		census.count += sp_scan_open_partition(scan, entry);
+	sp_scan_restart(scan);
+	return census.count;
+}

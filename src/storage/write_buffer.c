@@ -1,0 +1,387 @@
+/*
+ * Write buffers, one for each command that is inserting into a table.
+ *
+ * A flush is physical: rows carry their own origins. It may therefore happen at any time, even in
+ * a subtransaction that later rolls back, and one that fails leaves the buffer whole.
+ */
+#include "compat.h"
+
+#include "access/relation.h"
+#include "access/xact.h"
+#include "catalog/pg_publication.h"
+#include "lib/ilist.h"
+#include "storage/predicate.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+
+#include "storage/directory.h"
+#include "storage/reservation.h"
+#include "storage/seal.h"
+#include "storage/staging.h"
+#include "storage/write_buffer.h"
+
+/* A command that brings fewer rows than this has them staged. */
+#define DIRECT_WRITE_ROWS 1000
+
+/* Reservations double in size, so this many cover a partition. */
+#define MAX_RESERVATIONS 18
+
+struct WriteBuffer
+{
+	dlist_node node;
+	MemoryContext memory;
+	Oid table;
+	RelFileLocator file;
+	SubTransactionId subtransaction;
+	FullTransactionId xid;
+	CommandId command;
+
+	Layout layout; /* with the columns as they were when the command began */
+	PartitionBuilder builder;
+	bool is_bulk;	  /* the command has written a partition, so its last rows make one too */
+	bool is_flushing; /* a comparison function that runs a query must not flush it again */
+
+	Reservation reservations[MAX_RESERVATIONS];
+	int reservation_count;
+	RowNumber next_row;
+};
+
+/* Most recently used first. */
+static dlist_head buffers = DLIST_STATIC_INIT(buffers);
+static Size buffered_bytes = 0;
+
+static void
+destroy(WriteBuffer *buffer)
+{
+	buffered_bytes -= buffer->builder.bytes;
+	dlist_delete(&buffer->node);
+	MemoryContextDelete(buffer->memory);
+}
+
+static bool
+belongs_to(const WriteBuffer *buffer, Relation relation)
+{
+	return buffer->table == RelationGetRelid(relation) &&
+		   RelFileLocatorEquals(buffer->file, sp_relation_locator(relation));
+}
+
+/* Logical decoding passes over generic WAL records, so subscribers would silently fall behind. */
+static void
+refuse_if_published(Relation relation)
+{
+	PublicationDesc publication;
+
+	if (OidIsValid(relation->rd_rel->relrewrite))
+		return;
+	RelationBuildPublicationDesc(relation, &publication);
+	if (publication.pubactions.pubinsert)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("cannot write to snowprune table \"%s\" because it is published",
+					   RelationGetRelationName(relation)),
+				errdetail("Logical replication does not see changes to snowprune tables."),
+				errhint("Remove the table from its publications, or make it a heap table."));
+}
+
+static WriteBuffer *
+create(Relation relation, CommandId command)
+{
+	refuse_if_published(relation);
+
+	TableOptions options = sp_effective_options(relation);
+	MemoryContext memory =
+		AllocSetContextCreate(TopTransactionContext, "snowprune write buffer", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(memory);
+	WriteBuffer *buffer = palloc0(sizeof(WriteBuffer));
+	TupleDesc descriptor = CreateTupleDescCopy(RelationGetDescr(relation));
+
+	buffer->memory = memory;
+	buffer->table = RelationGetRelid(relation);
+	buffer->file = sp_relation_locator(relation);
+	buffer->subtransaction = GetCurrentSubTransactionId();
+	buffer->xid = GetCurrentFullTransactionId();
+	buffer->command = command;
+	sp_layout_init(&buffer->layout, NULL, descriptor);
+	sp_builder_init(&buffer->builder, &buffer->layout, descriptor->natts, options);
+	MemoryContextSwitchTo(caller);
+	dlist_push_head(&buffers, &buffer->node);
+	return buffer;
+}
+
+WriteBuffer *
+sp_write_buffer_for(Relation relation, CommandId command)
+{
+	SubTransactionId subtransaction = GetCurrentSubTransactionId();
+	dlist_iter iterator;
+
+	dlist_foreach(iterator, &buffers)
+	{
+		WriteBuffer *buffer = dlist_container(WriteBuffer, node, iterator.cur);
+
+		if (belongs_to(buffer, relation) && buffer->command == command &&
+			buffer->subtransaction == subtransaction)
+		{
+			dlist_move_head(&buffers, &buffer->node);
+			return buffer;
+		}
+	}
+	return create(relation, command);
+}
+
+void
+sp_write_buffer_never_stage(WriteBuffer *buffer)
+{
+	buffer->is_bulk = true;
+}
+
+/* Returns whether that closed a staging run. */
+static bool
+store_rows(WriteBuffer *buffer, Relation relation)
+{
+	PartitionBuilder *builder = &buffer->builder;
+	Change *change = palloc(sizeof(Change));
+	bool closed_run = false;
+
+	buffer->is_bulk |= builder->row_count >= DIRECT_WRITE_ROWS || sp_builder_is_full(builder);
+
+	EncodedPartition *partition = buffer->is_bulk ? sp_builder_encode(builder) : NULL;
+
+	sp_change_begin(change, relation);
+	if (partition != NULL)
+		sp_directory_append(
+			change, sp_partition_store(change, partition, ++change->meta.last_partition_id));
+	else
+		closed_run = sp_staging_append(change, builder);
+	change->meta.highest_writer.value = Max(change->meta.highest_writer.value, buffer->xid.value);
+	sp_change_commit(change);
+
+	buffered_bytes -= builder->bytes;
+	sp_builder_clear(builder);
+	return closed_run;
+}
+
+static void
+flush(WriteBuffer *buffer, Relation relation)
+{
+	MemoryContext memory =
+		AllocSetContextCreate(CurrentMemoryContext, "snowprune flush", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(memory);
+	bool needs_snapshot = !ActiveSnapshotSet();
+
+	/* Comparison functions written in SQL need one. */
+	if (needs_snapshot)
+		PushActiveSnapshot(GetTransactionSnapshot());
+	buffer->is_flushing = true;
+	PG_TRY();
+	{
+		bool closed_run = buffer->builder.row_count > 0 && store_rows(buffer, relation);
+
+		while (buffer->reservation_count > 0)
+			sp_release_reservation(relation, &buffer->reservations[--buffer->reservation_count],
+								   buffer->next_row);
+
+		/* Readers lock the table before they look, so either they see the rows or we see them. */
+		CheckForSerializableConflictIn(relation, NULL, InvalidBlockNumber);
+		if (closed_run)
+			sp_seal_unless_busy(relation);
+	}
+	PG_FINALLY();
+	{
+		buffer->is_flushing = false;
+	}
+	PG_END_TRY();
+	if (needs_snapshot)
+		PopActiveSnapshot();
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(memory);
+}
+
+/* Returns false if the table has been dropped, perhaps by a subtransaction that will roll back. */
+static bool
+open_and_flush(WriteBuffer *buffer)
+{
+	/* The insert's lock is still held. */
+	Relation relation = RelationIdGetRelation(buffer->table);
+
+	if (relation == NULL)
+		return false;
+
+	bool is_same_file = belongs_to(buffer, relation);
+
+	if (is_same_file)
+		flush(buffer, relation);
+	RelationClose(relation);
+	return is_same_file;
+}
+
+/* All buffers share maintenance_work_mem; their arrays can take twice what the rows do. */
+static void
+relieve_memory(void)
+{
+	while (buffered_bytes > (Size) maintenance_work_mem * 1024 / 2)
+	{
+		WriteBuffer *largest = NULL;
+		dlist_iter iterator;
+
+		dlist_foreach(iterator, &buffers)
+		{
+			WriteBuffer *buffer = dlist_container(WriteBuffer, node, iterator.cur);
+
+			if (!buffer->is_flushing &&
+				(largest == NULL || buffer->builder.bytes > largest->builder.bytes))
+				largest = buffer;
+		}
+		if (largest == NULL || largest->builder.bytes == 0)
+			return;
+
+		/* A few rows among many tables are staged, so that they still make full partitions. */
+		largest->is_bulk &= largest->builder.row_count >= DIRECT_WRITE_ROWS;
+		if (!open_and_flush(largest))
+			return;
+	}
+}
+
+/* Numbers are reserved one at first, so that single rows leave no holes, then twice as many. */
+static void
+reserve_more(WriteBuffer *buffer, Relation relation)
+{
+	const PartitionBuilder *builder = &buffer->builder;
+	int count = buffer->reservation_count;
+	const Reservation *latest = count > 0 ? &buffer->reservations[count - 1] : NULL;
+	int room = builder->options.partition_rows - builder->row_count;
+	int wanted = Max(builder->row_count, buffer->is_bulk ? VECTOR_ROWS : 1);
+	Reservation reservation = sp_reserve_rows(relation, XidFromFullTransactionId(buffer->xid),
+											  Min(wanted, room), latest);
+
+	if (latest == NULL || reservation.first_row != latest->first_row)
+	{
+		buffer->next_row = reservation.first_row;
+		buffer->reservation_count++;
+	}
+	buffer->reservations[buffer->reservation_count - 1] = reservation;
+}
+
+RowNumber
+sp_write_buffer_add(WriteBuffer *buffer, Relation relation, Origin origin, const Datum *values,
+					const bool *nulls)
+{
+	PartitionBuilder *builder = &buffer->builder;
+	const Reservation *latest = &buffer->reservations[Max(buffer->reservation_count - 1, 0)];
+	Size bytes_before = builder->bytes;
+
+	if (buffer->reservation_count == 0 || buffer->next_row == latest->first_row + latest->count)
+		reserve_more(buffer, relation);
+
+	RowNumber row = buffer->next_row++;
+
+	sp_builder_add(builder, row, origin, values, nulls);
+	buffered_bytes += builder->bytes - bytes_before;
+	if (sp_builder_is_full(builder))
+		flush(buffer, relation);
+	relieve_memory();
+	return row;
+}
+
+/* Which buffers to finish. Every condition that is set must hold. */
+typedef struct Selection
+{
+	Relation relation;
+	SubTransactionId subtransaction;
+	CommandId first_command;
+	CommandId end_command;
+	const RowNumber *row;
+} Selection;
+
+static bool
+is_selected(const WriteBuffer *buffer, const Selection *selection)
+{
+	const PartitionBuilder *builder = &buffer->builder;
+
+	if (selection->row != NULL && (builder->row_count == 0 || *selection->row < builder->rows[0] ||
+								   *selection->row > builder->rows[builder->row_count - 1]))
+		return false;
+	return !buffer->is_flushing &&
+		   (selection->relation == NULL || belongs_to(buffer, selection->relation)) &&
+		   buffer->subtransaction >= selection->subtransaction &&
+		   buffer->command >= selection->first_command && buffer->command < selection->end_command;
+}
+
+/* Oldest first, which keeps rows in their order of arrival. */
+static void
+finish_buffers(Selection selection, bool discard)
+{
+	for (dlist_node *node = buffers.head.prev; node != &buffers.head;)
+	{
+		WriteBuffer *buffer = dlist_container(WriteBuffer, node, node);
+		bool is_done = is_selected(buffer, &selection) && (discard || open_and_flush(buffer));
+
+		node = node->prev;
+		if (is_done)
+			destroy(buffer);
+	}
+}
+
+void
+sp_flush_table(Relation relation)
+{
+	finish_buffers((Selection){.relation = relation, .end_command = InvalidCommandId}, false);
+}
+
+/* Flush what a scan with this snapshot could see. */
+void
+sp_flush_for_snapshot(Relation relation, Snapshot snapshot)
+{
+	bool is_mvcc = snapshot != NULL && snapshot->snapshot_type == SNAPSHOT_MVCC;
+
+	finish_buffers((Selection){.relation = relation,
+							   .end_command = is_mvcc ? snapshot->curcid : InvalidCommandId},
+				   false);
+}
+
+void
+sp_flush_row(Relation relation, RowNumber row)
+{
+	finish_buffers((Selection){.relation = relation, .end_command = InvalidCommandId, .row = &row},
+				   false);
+}
+
+void
+sp_flush_commands_from(CommandId command)
+{
+	finish_buffers((Selection){.first_command = command, .end_command = InvalidCommandId}, false);
+}
+
+void
+sp_discard_table_buffers(Relation relation)
+{
+	finish_buffers((Selection){.relation = relation, .end_command = InvalidCommandId}, true);
+}
+
+static void
+at_transaction_end(XactEvent event, void *argument)
+{
+	if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE)
+		sp_flush_commands_from(FirstCommandId);
+	else
+	{
+		/* Their memory goes with the transaction's. */
+		dlist_init(&buffers);
+		buffered_bytes = 0;
+	}
+}
+
+/* Subtransaction ids only rise, so those from this one on are it and its children. */
+static void
+at_subtransaction_end(SubXactEvent event, SubTransactionId subtransaction, SubTransactionId parent,
+					  void *argument)
+{
+	if (event == SUBXACT_EVENT_PRE_COMMIT_SUB || event == SUBXACT_EVENT_ABORT_SUB)
+		finish_buffers((Selection){.subtransaction = subtransaction, .end_command = InvalidCommandId},
+					   event == SUBXACT_EVENT_ABORT_SUB);
+}
+
+void
+sp_write_buffers_init(void)
+{
+	RegisterXactCallback(at_transaction_end, NULL);
+	RegisterSubXactCallback(at_subtransaction_end, NULL);
+}

@@ -1,0 +1,199 @@
+/* Running predicates on batches. Nothing here can raise a user-visible error. */
+#include "compat.h"
+
+#include "vector/kernels.h"
+#include "vector/predicate.h"
+
+/* With more ranges than this, a search for each row beats a pass for each range. */
+#define MAX_RANGE_PASSES 24
+
+static int
+first_code_from(const Vector *vector, int128 key)
+{
+	int low = 0;
+	int high = vector->key_dictionary_count;
+
+	while (low < high)
+	{
+		int middle = (low + high) / 2;
+
+		if (vector->key_dictionary[middle] < key)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* A sorted dictionary turns a range of keys into a range of codes. */
+static void
+match_range(const Vector *vector, KeyRange range, RowMask *matches)
+{
+	if (vector->kind == VECTOR_KEY_CODES)
+		range = (KeyRange){first_code_from(vector, range.low),
+						   first_code_from(vector, (int128) range.high + 1) - 1};
+	if (range.low <= range.high)
+		sp_kernels->match_range(vector->keys, vector->count, range.low, range.high, matches);
+}
+
+static void
+match_keys(Comparison *comparison, Vector *vector, const RowMask *rows, RowMask *matches)
+{
+	const KeyRanges *ranges = sp_comparison_key_ranges(comparison, vector->space);
+	int first = sp_key_ranges_seek(ranges, vector->low);
+	int last = Min(sp_key_ranges_seek(ranges, vector->high), ranges->count - 1);
+	uint16 listed[VECTOR_ROWS];
+
+	if (last - first < MAX_RANGE_PASSES)
+	{
+		for (int index = first; index <= last; index++)
+			match_range(vector, ranges->ranges[index], matches);
+		return;
+	}
+
+	sp_vector_make_keys(vector);
+	for (int index = sp_mask_rows(rows, listed) - 1; index >= 0; index--)
+	{
+		int64 key = vector->keys[listed[index]];
+		int found = sp_key_ranges_seek(ranges, key);
+
+		if (found < ranges->count && ranges->ranges[found].low <= key)
+			sp_bit_set(matches->words, listed[index]);
+	}
+}
+
+static inline bool
+code_matches(Comparison *comparison, Dictionary *dictionary, uint8 *results, int64 code)
+{
+	if (unlikely(results[code] == MEMO_UNKNOWN))
+		results[code] = sp_comparison_holds(comparison, sp_dictionary_value(dictionary, code))
+							? MEMO_TRUE
+							: MEMO_FALSE;
+	return results[code] == MEMO_TRUE;
+}
+
+/* Each distinct value is compared once in a chunk. */
+static void
+match_codes(Comparison *comparison, Vector *vector, const RowMask *rows, RowMask *matches)
+{
+	Dictionary *dictionary = vector->dictionary;
+	uint8 *results = sp_memo_results(&comparison->memo, dictionary, comparison->memory);
+
+	if (dictionary->count <= 64)
+	{
+		uint64 code_bits = 0;
+
+		for (int code = 0; code < dictionary->count; code++)
+			code_bits |= (uint64) code_matches(comparison, dictionary, results, code) << code;
+		sp_kernels->match_codes(vector->keys, vector->count, code_bits, matches);
+		return;
+	}
+
+	for (int word = 0; word < MASK_WORDS; word++)
+	{
+		uint64 found = 0;
+
+		for (uint64 bits = rows->words[word]; bits != 0; bits &= bits - 1)
+		{
+			int bit = __builtin_ctzll(bits);
+			int64 code = vector->keys[word * 64 + bit];
+
+			found |= (uint64) code_matches(comparison, dictionary, results, code) << bit;
+		}
+		matches->words[word] = found;
+	}
+}
+
+static void
+match_values(Comparison *comparison, Vector *vector, const RowMask *rows, RowMask *matches)
+{
+	uint16 listed[VECTOR_ROWS];
+	int count = sp_mask_rows(rows, listed);
+
+	for (int index = 0; index < count; index++)
+		if (sp_comparison_holds(comparison, sp_vector_value(vector, listed[index])))
+			sp_bit_set(matches->words, listed[index]);
+}
+
+static void
+select_by_comparison(Predicate *predicate, Batch *batch, RowMask *rows)
+{
+	Comparison *comparison = predicate->comparison;
+	RowMask matches = {0};
+
+	if (comparison->never)
+		*rows = matches;
+	if (comparison->never || comparison->always)
+		return;
+
+	Vector *vector = batch->column(batch, predicate->column);
+
+	sp_mask_intersect(rows, &vector->present);
+	if (comparison->margin == 0 && (vector->kind == VECTOR_KEY_CODES || sp_vector_make_keys(vector)))
+	{
+		match_keys(comparison, vector, rows, &matches);
+		if (comparison->negated)
+		{
+			sp_mask_subtract(rows, &matches);
+			return;
+		}
+	}
+	else if (vector->kind == VECTOR_VALUE_CODES)
+		match_codes(comparison, vector, rows, &matches);
+	else
+		match_values(comparison, vector, rows, &matches);
+	sp_mask_intersect(rows, &matches);
+}
+
+/* Clear the rows for which any of the predicates is true. */
+static void
+reject_any(List *predicates, Batch *batch, RowMask *rows)
+{
+	ListCell *cell;
+
+	foreach (cell, predicates)
+	{
+		RowMask matches = *rows;
+
+		sp_predicate_select(lfirst(cell), batch, &matches);
+		sp_mask_subtract(rows, &matches);
+	}
+}
+
+void
+sp_predicate_select(Predicate *predicate, Batch *batch, RowMask *rows)
+{
+	RowMask rejected;
+	ListCell *cell;
+
+	check_stack_depth();
+	if (sp_mask_is_empty(rows))
+		return;
+	switch (predicate->kind)
+	{
+		case PREDICATE_AND:
+			foreach (cell, predicate->children)
+				sp_predicate_select(lfirst(cell), batch, rows);
+			break;
+		case PREDICATE_OR:
+			rejected = *rows;
+			reject_any(predicate->children, batch, &rejected);
+			sp_mask_subtract(rows, &rejected);
+			break;
+		case PREDICATE_NOT_TRUE:
+			reject_any(predicate->children, batch, rows);
+			break;
+		case PREDICATE_IS_NULL:
+			sp_mask_subtract(rows, &batch->column(batch, predicate->column)->present);
+			break;
+		case PREDICATE_COMPARISON:
+			select_by_comparison(predicate, batch, rows);
+			break;
+		case PREDICATE_OPERAND:
+			if (predicate->operand.is_null || !DatumGetBool(predicate->operand.value))
+				sp_mask_fill(rows, 0);
+			break;
+		case PREDICATE_OPAQUE:
+			elog(ERROR, "an opaque predicate cannot run on a batch");
+	}
+}

@@ -1,0 +1,71 @@
+/* Converting vectors between their representations. */
+#include "postgres.h"
+
+#include "vector/kernels.h"
+#include "vector/vector.h"
+
+#define CACHE_LINE 64
+
+/* Aligned, so that no register-sized access straddles two cache lines. */
+static void *
+allocate_array(void)
+{
+	return (void *) TYPEALIGN(CACHE_LINE, palloc(VECTOR_ROWS * sizeof(int64) + CACHE_LINE));
+}
+
+void
+sp_vector_init(Vector *vector, const ColumnType *type)
+{
+	*vector = (Vector){.type = type, .keys = allocate_array(), .datums = allocate_array()};
+	if (!type->by_value)
+		vector->hidden_places = allocate_array();
+}
+
+void
+sp_vector_set_constant(Vector *vector, Datum value, bool is_null, int count)
+{
+	vector->kind = VECTOR_DATUMS;
+	vector->count = count;
+	sp_mask_fill(&vector->present, is_null ? 0 : count);
+	for (int row = 0; row < count && !is_null; row++)
+		vector->datums[row] = value;
+}
+
+static bool
+keys_from_datums(Vector *vector)
+{
+	const ColumnType *type = vector->type;
+
+	vector->space = (KeySpace){type->form, 0};
+	vector->scales_differ = false;
+	if (type->form == KEY_DECIMAL)
+	{
+		if (!sp_keys_from_numerics(vector->datums, vector->present.words, vector->count,
+								   vector->keys, vector->hidden_places, &vector->space,
+								   &vector->scales_differ))
+			return false;
+	}
+	else
+		for (int row = 0; row < vector->count; row++)
+			vector->keys[row] = sp_key_from_datum(type->form, type->length, vector->datums[row]);
+
+	sp_kernels->extremes(vector->keys, &vector->present, &vector->low, &vector->high);
+	if (vector->low > vector->high)
+		vector->low = vector->high = 0;
+	return true;
+}
+
+/* Turn the vector into VECTOR_KEYS that sort as its values do, if it can be. */
+bool
+sp_vector_make_keys(Vector *vector)
+{
+	if (vector->type->form == KEY_NONE || vector->type->form == KEY_OPAQUE ||
+		vector->kind == VECTOR_VALUE_CODES)
+		return false;
+	if (vector->kind == VECTOR_KEY_CODES)
+		sp_kernels->look_up(vector->keys, vector->count, vector->key_dictionary);
+	else if (vector->kind == VECTOR_DATUMS && !keys_from_datums(vector))
+		return false;
+	vector->kind = VECTOR_KEYS;
+	return true;
+}
