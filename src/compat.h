@@ -11,6 +11,7 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "pgstat.h"
+#include "storage/bufmgr.h"
 #include "storage/proc.h"
 #include "utils/acl.h"
 #include "utils/pg_locale.h"
@@ -28,6 +29,9 @@
 #define sp_relation_locator(relation) ((relation)->rd_locator)
 #define sp_set_reuse_record(record, relation, horizon) \
 	((record).locator = (relation)->rd_locator, (record).snapshotConflictHorizon = (horizon))
+#define sp_rows_returned(relation) ((relation)->pgstat_info->counts.tuples_returned)
+#define sp_function_aclcheck(function) \
+	object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE)
 #define sp_owns_relation(relid) object_ownercheck(RelationRelationId, relid, GetUserId())
 #else
 typedef RelFileNode RelFileLocator;
@@ -39,6 +43,8 @@ typedef bool TU_UpdateIndexes;
 #define sp_relation_locator(relation) ((relation)->rd_node)
 #define sp_set_reuse_record(record, relation, horizon) \
 	((record).node = (relation)->rd_node, (record).latestRemovedFullXid = (horizon))
+#define sp_rows_returned(relation) ((relation)->pgstat_info->t_counts.t_tuples_returned)
+#define sp_function_aclcheck(function) pg_proc_aclcheck(function, GetUserId(), ACL_EXECUTE)
 #define sp_owns_relation(relid) pg_class_ownercheck(relid, GetUserId())
 #endif
 

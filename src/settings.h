@@ -9,4 +9,7 @@ extern bool sp_enable_pruning;
 extern bool sp_enable_vectorization;
 extern int sp_debug_encoding; /* an Encoding */
 
+/* Whether the library is in shared_preload_libraries. */
+extern bool sp_is_preloaded;
+
 #endif

@@ -38,7 +38,7 @@ typedef struct ByteWindow
 	Size capacity;
 	uint64 start;
 	uint64 end;
-	uint64 limit;	   /* nothing past it is read */
+	uint64 limit; /* nothing past it is read */
 	uint64 bytes_read;
 } ByteWindow;
 

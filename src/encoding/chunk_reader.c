@@ -132,7 +132,8 @@ read_keys(ChunkReader *reader, const VectorHeader *stored, uint64 offset, Vector
 	if (header->encoding == ENCODING_CONSTANT)
 		sp_kernels->unpack(NULL, vector->count, 0, stored->low, 1, vector->keys);
 	else if (header->encoding == ENCODING_DICTIONARY)
-		offset = read_indexes(reader, offset, vector->count, header->dictionary_count, vector->keys);
+		offset =
+			read_indexes(reader, offset, vector->count, header->dictionary_count, vector->keys);
 	else
 		offset = sp_read_integer_block(&reader->window, offset, vector->count, vector->keys);
 	if (header->scales_differ)

@@ -141,11 +141,8 @@ bound_keys(ChunkWriter *writer, const int64 *keys, int64 low, int64 high)
 		return;
 	}
 
-	/* Floats are bounded by their bits, so that partitions of any scale can be summarised. */
 	zone->distinct_count = sp_count_distinct_keys(keys, writer->row_count, low, high);
-	zone->space = type->by_value ? (KeySpace){type->form, 0} : space;
-	zone->low = type->by_value ? sp_key_from_datum(type->form, type->length, ends[0]) : low;
-	zone->high = type->by_value ? sp_key_from_datum(type->form, type->length, ends[1]) : high;
+	sp_zone_set_keys(zone, type, space, low, high);
 	zone->scales_differ = writer->header.scales_differ;
 	sp_zone_bound_values(zone, type, ends, lengthof(ends));
 
@@ -334,8 +331,8 @@ write_values(ChunkWriter *writer, Compression compression)
 	const ColumnBuffer *column = writer->column;
 	Distinct distinct = sp_distinct_values(column, writer->row_count);
 	int64 value_count = writer->row_count - writer->zone->null_count;
-	Encoding encoding = (int64) distinct.count * 4 <= value_count * 3 ? ENCODING_DICTIONARY
-																	  : ENCODING_PLAIN;
+	Encoding encoding =
+		(int64) distinct.count * 4 <= value_count * 3 ? ENCODING_DICTIONARY : ENCODING_PLAIN;
 
 	if (sp_debug_encoding == ENCODING_PLAIN || sp_debug_encoding == ENCODING_DICTIONARY)
 		encoding = sp_debug_encoding;

@@ -67,7 +67,7 @@ copy_varlena(ColumnBuffer *buffer, int row, const struct varlena *value)
 		SET_VARSIZE(copy, header_size + length);
 	memcpy(copy + header_size, VARDATA_ANY(value), length);
 	buffer->values[row] = PointerGetDatum(copy);
-	return Max(header_size + length, sizeof(Datum));
+	return header_size + length;
 }
 
 Size
@@ -82,7 +82,7 @@ sp_column_buffer_copy(ColumnBuffer *buffer, int row, Datum value)
 
 		memcpy(copy, pointer, length);
 		buffer->values[row] = PointerGetDatum(copy);
-		return Max((Size) length, sizeof(Datum));
+		return length;
 	}
 	if (!VARATT_IS_EXTERNAL(pointer) && !VARATT_IS_COMPRESSED(pointer))
 		return copy_varlena(buffer, row, pointer);

@@ -13,6 +13,7 @@ typedef struct ColumnBuffer
 	Datum *values;
 	uint64 *present;
 
+	Size copied_size; /* of by-reference values */
 	char *free_space;
 	Size free_size;
 	Size block_size;
@@ -33,10 +34,16 @@ sp_column_buffer_set(ColumnBuffer *buffer, int row, Datum value, bool is_null)
 		return sizeof(Datum);
 	}
 	sp_bit_set(buffer->present, row);
-	if (!buffer->type->by_value)
-		return sp_column_buffer_copy(buffer, row, value);
-	buffer->values[row] = value;
-	return sizeof(Datum);
+	if (buffer->type->by_value)
+	{
+		buffer->values[row] = value;
+		return sizeof(Datum);
+	}
+
+	Size size = sp_column_buffer_copy(buffer, row, value);
+
+	buffer->copied_size += size;
+	return Max(size, sizeof(Datum));
 }
 
 #endif

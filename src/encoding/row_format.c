@@ -25,8 +25,8 @@ sp_write_row(ByteBuffer *output, const ColumnBuffer *columns, int column_count, 
 		if (!sp_bit_test(columns[column].present, row))
 			continue;
 		if (!type->by_value)
-			value =
-				sp_buffer_append(output, DatumGetPointer(value), sp_value_size(type, value)) - start;
+			value = sp_buffer_append(output, DatumGetPointer(value), sp_value_size(type, value)) -
+					start;
 
 		uint64 *words = (uint64 *) (output->data + start);
 
@@ -54,9 +54,8 @@ sp_row_value(const StoredRow *row, int column, const ColumnType *type, bool *is_
 
 	uint64 offset = Min(row->words[cell], row->size);
 	const char *value = (const char *) row->words + offset;
-	Size size = offset % STORED_ALIGNMENT == 0
-					? sp_stored_value_size(type, value, row->size - offset)
-					: 0;
+	Size size =
+		offset % STORED_ALIGNMENT == 0 ? sp_stored_value_size(type, value, row->size - offset) : 0;
 
 	sp_check_stored(row->source, size > 0 && size <= row->size - offset,
 					"A value extends past its staged row.");

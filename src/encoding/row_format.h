@@ -19,7 +19,8 @@ typedef struct StoredRow
 	const ByteSource *source;
 } StoredRow;
 
-extern void sp_write_row(ByteBuffer *output, const ColumnBuffer *columns, int column_count, int row);
+extern void sp_write_row(ByteBuffer *output, const ColumnBuffer *columns, int column_count,
+						 int row);
 extern Datum sp_row_value(const StoredRow *row, int column, const ColumnType *type, bool *is_null);
 
 #endif

@@ -1,6 +1,8 @@
 /* Computing, merging and storing zones. */
 #include "compat.h"
 
+#include "utils/builtins.h"
+
 #include "encoding/value_block.h"
 #include "encoding/zone.h"
 
@@ -38,9 +40,12 @@ typedef struct StoredZone
 	uint32 reserved;
 } StoredZone;
 
-static void
-bound_by_bytes(Zone *zone, const ColumnType *type, const Datum *values, int count)
+/* Set whole, uncut bytewise bounds from at least one value. */
+void
+sp_zone_bound_bytes(Zone *zone, const ColumnType *type, const Datum *values, int count)
 {
+	zone->has_bytes = true;
+	zone->first_truncated = zone->last_truncated = false;
 	zone->first = zone->last = sp_ordered_bytes(type, values[0]);
 	for (int index = 1; index < count; index++)
 	{
@@ -51,11 +56,31 @@ bound_by_bytes(Zone *zone, const ColumnType *type, const Datum *values, int coun
 		else if (sp_compare_bytes(bytes, zone->first) < 0)
 			zone->first = bytes;
 	}
-	zone->has_bytes = true;
+}
+
+static void
+bound_by_bytes(Zone *zone, const ColumnType *type, const Datum *values, int count)
+{
+	sp_zone_bound_bytes(zone, type, values, count);
 	zone->first_truncated = zone->first.length > MAX_BYTE_BOUND;
 	zone->last_truncated = zone->last.length > MAX_BYTE_BOUND;
 	zone->first.length = Min(zone->first.length, MAX_BYTE_BOUND);
 	zone->last.length = Min(zone->last.length, MAX_BYTE_BOUND);
+}
+
+/* Scaled floats are bounded by their bits, so that partitions of any scale can be summarised. */
+void
+sp_zone_set_keys(Zone *zone, const ColumnType *type, KeySpace space, int64 low, int64 high)
+{
+	if (type->by_value)
+	{
+		low = sp_key_from_datum(type->form, type->length, sp_key_to_datum(space, low));
+		high = sp_key_from_datum(type->form, type->length, sp_key_to_datum(space, high));
+		space = (KeySpace){type->form, 0};
+	}
+	zone->space = space;
+	zone->low = low;
+	zone->high = high;
 }
 
 /* Taking values in pairs needs three comparisons for two, which counts under a slow collation. */
@@ -103,6 +128,42 @@ sp_zone_of_constant(Zone *zone, const ColumnType *type, Datum value, bool is_nul
 		zone->space.form = type->form;
 		zone->low = zone->high = sp_key_from_datum(type->form, type->length, value);
 	}
+}
+
+/* A value of a type that has a byte order, in the current memory context. */
+Datum
+sp_value_from_bytes(const ColumnType *type, Bytes bytes)
+{
+	if (type->byte_order == BYTES_FIXED)
+		return PointerGetDatum(bytes.data);
+	return PointerGetDatum(cstring_to_text_with_len(bytes.data, bytes.length));
+}
+
+/* The least and greatest value in the column's own order, if the zone has them exactly. */
+bool
+sp_zone_extremes(const Zone *zone, const ColumnType *type, Datum *minimum, Datum *maximum)
+{
+	if (!zone->known || sp_zone_is_all_null(zone))
+		return false;
+	if (zone->has_values)
+	{
+		*minimum = zone->minimum;
+		*maximum = zone->maximum;
+	}
+	else if (zone->space.form != KEY_NONE)
+	{
+		*minimum = sp_key_to_datum(zone->space, zone->low);
+		*maximum = sp_key_to_datum(zone->space, zone->high);
+	}
+	else if (zone->has_bytes && type->ordering == 0 && !zone->first_truncated &&
+			 !zone->last_truncated)
+	{
+		*minimum = sp_value_from_bytes(type, zone->first);
+		*maximum = sp_value_from_bytes(type, zone->last);
+	}
+	else
+		return false;
+	return true;
 }
 
 static void
@@ -202,9 +263,10 @@ sp_zone_write(ByteBuffer *output, const Zone *zone, const ColumnType *type)
 }
 
 static Datum
-value_from_bytes(const ColumnType *type, Bytes bytes, const ByteSource *source)
+read_bound(const ColumnType *type, Bytes bytes, const ByteSource *source)
 {
-	Size size = type->by_value ? sizeof(Datum) : sp_stored_value_size(type, bytes.data, bytes.length);
+	Size size =
+		type->by_value ? sizeof(Datum) : sp_stored_value_size(type, bytes.data, bytes.length);
 
 	sp_check_stored(source, size > 0 && size == (Size) bytes.length,
 					"A bound in a zone map has an invalid length.");
@@ -250,8 +312,8 @@ sp_zone_read(Zone *zone, const char *stored, Size available, const ColumnType *t
 	if (header->ordering == type->ordering && type->ordering != 0)
 	{
 		zone->has_values = true;
-		zone->minimum = value_from_bytes(type, parts[PART_MINIMUM], source);
-		zone->maximum = value_from_bytes(type, parts[PART_MAXIMUM], source);
+		zone->minimum = read_bound(type, parts[PART_MINIMUM], source);
+		zone->maximum = read_bound(type, parts[PART_MAXIMUM], source);
 	}
 	if (header->byte_order == type->byte_order && type->byte_order != BYTES_NONE)
 	{

@@ -56,10 +56,16 @@ sp_zone_compare_last(const Zone *zone, Bytes string)
 	return sp_compare_bytes(zone->last, string);
 }
 
+extern void sp_zone_set_keys(Zone *zone, const ColumnType *type, KeySpace space, int64 low,
+							 int64 high);
+extern void sp_zone_bound_bytes(Zone *zone, const ColumnType *type, const Datum *values, int count);
 extern void sp_zone_bound_values(Zone *zone, const ColumnType *type, const Datum *values,
 								 int count);
 extern void sp_zone_of_constant(Zone *zone, const ColumnType *type, Datum value, bool is_null,
 								int64 row_count);
+extern Datum sp_value_from_bytes(const ColumnType *type, Bytes bytes);
+extern bool sp_zone_extremes(const Zone *zone, const ColumnType *type, Datum *minimum,
+							 Datum *maximum);
 extern void sp_zone_merge(Zone *zone, const Zone *other, const ColumnType *type);
 extern void sp_zone_write(ByteBuffer *output, const Zone *zone, const ColumnType *type);
 extern Size sp_zone_read(Zone *zone, const char *stored, Size available, const ColumnType *type,

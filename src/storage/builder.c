@@ -50,8 +50,8 @@ sp_builder_add(PartitionBuilder *builder, RowNumber row, Origin origin, const Da
 	if (position == builder->capacity)
 		grow(builder);
 	for (int column = 0; column < builder->column_count; column++)
-		bytes +=
-			sp_column_buffer_set(&builder->columns[column], position, values[column], nulls[column]);
+		bytes += sp_column_buffer_set(&builder->columns[column], position, values[column],
+									  nulls[column]);
 	builder->rows[position] = row;
 	builder->origins[position] = origin;
 	builder->bytes += bytes;
@@ -118,6 +118,8 @@ sp_builder_encode(PartitionBuilder *builder)
 					   (AttrNumber) (column + 1), builder->options.compression, &zone);
 		sp_node_column(&writer, column)->chunk_end = writer.bytes.length;
 		sp_node_add_zones(&writer, column, type, &zone, 1);
+		writer.raw_size += type->by_value ? (zone.row_count - zone.null_count) * type->length
+										  : builder->columns[column].copied_size;
 		MemoryContextSwitchTo(caller);
 		MemoryContextReset(scratch);
 	}

@@ -62,7 +62,8 @@ load_frame(DirectoryCursor *cursor, CursorFrame *frame, const DirectoryEntry *gr
 	MemoryContext memory = frame->memory;
 
 	if (memory == NULL)
-		memory = AllocSetContextCreate(cursor->memory, "snowprune directory", ALLOCSET_DEFAULT_SIZES);
+		memory =
+			AllocSetContextCreate(cursor->memory, "snowprune directory", ALLOCSET_DEFAULT_SIZES);
 	*frame = (CursorFrame){.memory = memory};
 	MemoryContextReset(memory);
 

@@ -46,7 +46,7 @@ sp_directory_summarise(const List *members)
 	bool is_uniform = true;
 	const ListCell *cell;
 
-	foreach (cell, members)
+	foreach(cell, members)
 	{
 		const DirectoryEntry *member = lfirst(cell);
 
@@ -57,10 +57,10 @@ sp_directory_summarise(const List *members)
 		group.column_count = Max(group.column_count, member->column_count);
 		group.flags |= member->flags & ~ENTRY_UNIFORM;
 		group.created.command = Max(group.created.command, member->created.command);
-		is_uniform &= sp_entry_has_one_origin(member) &&
-					  (member->flags & ENTRY_UNFROZEN) == (first->flags & ENTRY_UNFROZEN) &&
-					  ((member->flags & ENTRY_UNFROZEN) == 0 ||
-					   member->created.xid == first->created.xid);
+		is_uniform &=
+			sp_entry_has_one_origin(member) &&
+			(member->flags & ENTRY_UNFROZEN) == (first->flags & ENTRY_UNFROZEN) &&
+			((member->flags & ENTRY_UNFROZEN) == 0 || member->created.xid == first->created.xid);
 	}
 	if (is_uniform)
 		group.flags |= ENTRY_UNIFORM;
@@ -155,7 +155,7 @@ set_root(Change *change, const List *entries)
 	const ListCell *cell;
 	uint32 count = 0;
 
-	foreach (cell, entries)
+	foreach(cell, entries)
 	{
 		int level = ((const DirectoryEntry *) lfirst(cell))->level;
 
@@ -171,7 +171,7 @@ set_root(Change *change, const List *entries)
 		levels[level] = list_copy_tail(levels[level], first);
 	}
 	for (int level = DIRECTORY_LEVELS - 1; level >= 0; level--)
-		foreach (cell, levels[level])
+		foreach(cell, levels[level])
 			root[count++] = *(const DirectoryEntry *) lfirst(cell);
 
 	memcpy(meta->root, root, count * sizeof(DirectoryEntry));
@@ -185,7 +185,8 @@ sp_directory_append(Change *change, const DirectoryEntry *entry)
 {
 	DirectoryEntry copy = *entry;
 
-	set_root(change, lappend(list_entries(change->meta.root, (int) change->meta.root_count), &copy));
+	set_root(change,
+			 lappend(list_entries(change->meta.root, (int) change->meta.root_count), &copy));
 }
 
 static bool edit_entries(Change *change, DirectoryEditor *editor, List **entries);
@@ -194,7 +195,8 @@ static List *
 edit_group(Change *change, DirectoryEditor *editor, DirectoryEntry *group)
 {
 	int count;
-	DirectoryEntry *stored = sp_directory_read_group(change->relation, &change->meta, group, &count);
+	DirectoryEntry *stored =
+		sp_directory_read_group(change->relation, &change->meta, group, &count);
 	List *members = list_entries(stored, count);
 	List *groups = NIL;
 
@@ -218,7 +220,7 @@ edit_entries(Change *change, DirectoryEditor *editor, List **entries)
 	bool changed = false;
 	ListCell *cell;
 
-	foreach (cell, *entries)
+	foreach(cell, *entries)
 	{
 		DirectoryEntry *entry = lfirst(cell);
 		List *replacement;

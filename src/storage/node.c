@@ -36,7 +36,8 @@ sp_node_finish(NodeWriter *writer, const void *items, int count, Size item_size)
 {
 	Size zones_start = sp_buffer_append(&writer->bytes, writer->zones.data, writer->zones.length);
 	NodeHeader header = {NODE_MAGIC, count,
-						 sp_buffer_append(&writer->bytes, items, count * item_size)};
+						 sp_buffer_append(&writer->bytes, items, count * item_size),
+						 writer->raw_size};
 
 	memcpy(writer->bytes.data, &header, sizeof(header));
 	for (int column = 0; column < writer->column_count; column++)
@@ -59,16 +60,23 @@ sp_node_read_column(const Blob *blob, int column)
 	return place;
 }
 
-void *
-sp_node_read_items(const Blob *blob, Size item_size, int most, int *count)
+NodeHeader
+sp_node_read_header(const Blob *blob)
 {
 	NodeHeader header;
 
 	sp_source_read(&blob->source, 0, sizeof(header), &header);
-	sp_check_stored(&blob->source,
-					header.magic == NODE_MAGIC && header.item_count > 0 &&
-						header.item_count <= (uint32) most,
-					"A header is invalid.");
+	sp_check_stored(&blob->source, header.magic == NODE_MAGIC, "A header is invalid.");
+	return header;
+}
+
+void *
+sp_node_read_items(const Blob *blob, Size item_size, int most, int *count)
+{
+	NodeHeader header = sp_node_read_header(blob);
+
+	sp_check_stored(&blob->source, header.item_count > 0 && header.item_count <= (uint32) most,
+					"A header has an invalid count.");
 	*count = (int) header.item_count;
 
 	void *items = palloc(*count * item_size);

@@ -20,6 +20,7 @@ typedef struct NodeHeader
 	uint32 magic;
 	uint32 item_count;
 	uint64 items_offset;
+	uint64 raw_size; /* of a partition's values, before encoding */
 } NodeHeader;
 
 typedef struct NodeColumn
@@ -36,6 +37,7 @@ typedef struct NodeWriter
 	ByteBuffer bytes;
 	ByteBuffer zones;
 	int column_count;
+	uint64 raw_size;
 } NodeWriter;
 
 extern void sp_node_begin(NodeWriter *writer, int column_count);
@@ -45,6 +47,7 @@ extern void sp_node_add_zones(NodeWriter *writer, int column, const ColumnType *
 extern void sp_node_finish(NodeWriter *writer, const void *items, int count, Size item_size);
 
 extern void sp_node_open(Blob *blob, Relation relation, const DirectoryEntry *entry);
+extern NodeHeader sp_node_read_header(const Blob *blob);
 extern NodeColumn sp_node_read_column(const Blob *blob, int column);
 extern void *sp_node_read_items(const Blob *blob, Size item_size, int most, int *count);
 extern void sp_node_read_zones(Layout *layout, const DirectoryEntry *entry, int column, Zone *zones,

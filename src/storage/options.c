@@ -15,8 +15,7 @@
 static Compression
 parse_compression(const char *name)
 {
-	char *trimmed =
-		TextDatumGetCString(DirectFunctionCall1(btrim1, CStringGetTextDatum(name)));
+	char *trimmed = TextDatumGetCString(DirectFunctionCall1(btrim1, CStringGetTextDatum(name)));
 
 	for (int compression = 0; compression < COMPRESSION_COUNT; compression++)
 		if (pg_strcasecmp(trimmed, sp_compression_names[compression]) == 0)
@@ -43,6 +42,16 @@ sp_options_parse(NullableDatum partition_rows, NullableDatum compression)
 	if (options.has_compression)
 		options.compression = parse_compression(TextDatumGetCString(compression.value));
 	return options;
+}
+
+void
+sp_options_override(TableOptions *options, TableOptions changes)
+{
+	if (changes.partition_rows > 0)
+		options->partition_rows = changes.partition_rows;
+	if (changes.has_compression)
+		options->compression = changes.compression;
+	options->has_compression |= changes.has_compression;
 }
 
 static NullableDatum
@@ -74,14 +83,8 @@ sp_options_from_constraint(const char *expression, TableOptions *options)
 		exprType(lsecond(arguments)) != TEXTOID)
 		return false;
 
-	TableOptions given =
-		sp_options_parse(constant_argument(arguments, 0), constant_argument(arguments, 1));
-
-	if (given.partition_rows > 0)
-		options->partition_rows = given.partition_rows;
-	if (given.has_compression)
-		options->compression = given.compression;
-	options->has_compression |= given.has_compression;
+	sp_options_override(options, sp_options_parse(constant_argument(arguments, 0),
+												  constant_argument(arguments, 1)));
 	return true;
 }
 
@@ -101,7 +104,7 @@ sp_table_options(Relation relation)
 
 	for (int index = 0; constraints != NULL && index < constraints->num_check; index++)
 		expressions = lappend(expressions, pstrdup(constraints->check[index].ccbin));
-	foreach (cell, expressions)
+	foreach(cell, expressions)
 		sp_options_from_constraint(lfirst(cell), &options);
 
 	relation->rd_amcache = MemoryContextAlloc(CacheMemoryContext, sizeof(options));

@@ -14,6 +14,7 @@ typedef struct TableOptions
 } TableOptions;
 
 extern TableOptions sp_options_parse(NullableDatum partition_rows, NullableDatum compression);
+extern void sp_options_override(TableOptions *options, TableOptions changes);
 extern bool sp_options_from_constraint(const char *expression, TableOptions *options);
 extern TableOptions sp_table_options(Relation relation);
 extern TableOptions sp_effective_options(Relation relation);

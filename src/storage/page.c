@@ -110,7 +110,8 @@ add_fragment(struct EditedPage *page, uint32 offset, const void *data, uint32 le
 {
 	OffsetNumber header[] = {offset, length};
 
-	if (offset + length > BLCKSZ || page->length + sizeof(header) + length > sizeof(page->fragments))
+	if (offset + length > BLCKSZ ||
+		page->length + sizeof(header) + length > sizeof(page->fragments))
 		elog(ERROR, "a change does not fit its page");
 	memcpy(page->fragments + page->length, header, sizeof(header));
 	memcpy(page->fragments + page->length + sizeof(header), data, length);

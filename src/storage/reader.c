@@ -190,7 +190,8 @@ load_runs(PartitionReader *reader)
 		next_row = run->first_row + run->count;
 	}
 	sp_check_stored(&reader->blob.source,
-					position == (uint64) reader->row_count && next_row == reader->entry.last_row + 1,
+					position == (uint64) reader->row_count &&
+						next_row == reader->entry.last_row + 1,
 					"Row numbers do not cover the partition.");
 	reader->runs = runs;
 }
@@ -228,8 +229,8 @@ sp_reader_row_number(PartitionReader *reader, int position)
 		return reader->entry.first_row + position;
 	load_runs(reader);
 
-	const RowRun *run =
-		bsearch(&position, reader->runs, reader->run_count, sizeof(RowRun), compare_position_to_run);
+	const RowRun *run = bsearch(&position, reader->runs, reader->run_count, sizeof(RowRun),
+								compare_position_to_run);
 
 	return run->first_row + (position - run->position);
 }

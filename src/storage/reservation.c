@@ -249,8 +249,8 @@ sp_next_row_number(Relation relation)
 	RowNumber row = 0;
 
 	if (sp_file_has_fixed_blocks(relation))
-		sp_page_read(relation, RESERVATION_BLOCK, offsetof(ReservationHeader, next_row), sizeof(row),
-					 &row);
+		sp_page_read(relation, RESERVATION_BLOCK, offsetof(ReservationHeader, next_row),
+					 sizeof(row), &row);
 	return row;
 }
 

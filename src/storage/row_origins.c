@@ -105,7 +105,8 @@ sp_origin_at(const RowOrigins *origins, int position)
 
 /* Clear the bits of the rows whose insertion the snapshot does not see; return how many. */
 int
-sp_origins_hide_unseen(const RowOrigins *origins, Relation relation, Snapshot snapshot, uint64 *rows)
+sp_origins_hide_unseen(const RowOrigins *origins, Relation relation, Snapshot snapshot,
+					   uint64 *rows)
 {
 	bool sees_committed = snapshot->snapshot_type != SNAPSHOT_MVCC ||
 						  TransactionIdPrecedes(origins->newest_committed, snapshot->xmin);

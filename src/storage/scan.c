@@ -16,17 +16,24 @@ batch_column(Batch *batch, int column)
 	return sp_reader_vector(&scan->reader, column, scan->vector_number);
 }
 
-TableScan *
-sp_scan_begin(Relation relation, Snapshot snapshot)
+static void
+batch_identify(Batch *batch, int row, ItemPointer tid)
 {
-	sp_flush_for_snapshot(relation, snapshot);
+	TableScan *scan = (TableScan *) batch;
 
+	sp_row_to_tid(sp_reader_row_number(&scan->reader, sp_scan_position(scan, row)), tid);
+}
+
+static TableScan *
+create_scan(Relation relation, Snapshot snapshot)
+{
 	MemoryContext memory =
 		AllocSetContextCreate(CurrentMemoryContext, "snowprune scan", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(memory);
 	TableScan *scan = palloc0(sizeof(TableScan));
 
 	scan->batch.column = batch_column;
+	scan->batch.identify = batch_identify;
 	scan->snapshot = snapshot;
 	scan->memory = memory;
 	scan->ordinal = -1;
@@ -34,6 +41,13 @@ sp_scan_begin(Relation relation, Snapshot snapshot)
 	sp_reader_init(&scan->reader, &scan->layout);
 	MemoryContextSwitchTo(caller);
 	return scan;
+}
+
+TableScan *
+sp_scan_begin(Relation relation, Snapshot snapshot)
+{
+	sp_flush_for_snapshot(relation, snapshot);
+	return create_scan(relation, snapshot);
 }
 
 void
@@ -83,11 +97,10 @@ sp_scan_directory(TableScan *scan)
 	return &scan->cursor;
 }
 
-/* Workers cannot see the leader's buffers. */
+/* The leader's write buffers must have been flushed. */
 void
 sp_shared_scan_init(SharedScan *shared, Relation relation, Snapshot snapshot)
 {
-	sp_flush_for_snapshot(relation, snapshot);
 	pg_atomic_init_u64(&shared->next_ordinal, 0);
 	read_version(relation, snapshot, &shared->meta);
 }
@@ -174,9 +187,8 @@ claim_entry(TableScan *scan)
 
 	for (;;)
 	{
-		const DirectoryEntry *entry = sp_cursor_seek(&scan->cursor, (int64) ordinal,
-													 ForwardScanDirection, scan->hooks.admit_entry,
-													 scan);
+		const DirectoryEntry *entry = sp_cursor_seek(
+			&scan->cursor, (int64) ordinal, ForwardScanDirection, scan->hooks.admit_entry, scan);
 
 		if (entry == NULL || pg_atomic_compare_exchange_u64(&scan->shared->next_ordinal, &ordinal,
 															scan->cursor.ordinal + 1))
@@ -219,13 +231,14 @@ sp_scan_load_batch(TableScan *scan, int vector_number)
 
 	CHECK_FOR_INTERRUPTS();
 	scan->vector_number = vector_number;
+	batch->serial++;
 	batch->count = sp_rows_in_vector(scan->reader.row_count, vector_number);
 	if (sp_entry_is_staging(&scan->reader.entry))
 	{
 		select_staged_rows(scan, vector_number, &batch->selection);
 		return;
 	}
-	sp_mask_fill(&batch->selection, batch->count);
+	sp_mask_fill(&batch->selection, scan->visible == SHARE_NONE ? 0 : batch->count);
 	if (scan->visible == SHARE_SOME)
 		sp_mask_intersect(&batch->selection, (const RowMask *) scan->visible_rows + vector_number);
 }
@@ -293,7 +306,8 @@ count_or_admit(DirectoryCursor *cursor, const DirectoryEntry *entry, void *argum
 {
 	Census *census = argument;
 	TableScan *scan = census->scan;
-	Share share = census->judge != NULL ? census->judge(cursor, entry, census->argument) : SHARE_ALL;
+	Share share =
+		census->judge != NULL ? census->judge(cursor, entry, census->argument) : SHARE_ALL;
 
 	if (share == SHARE_ALL && sp_sees_whole_entry(scan->layout.relation, entry, scan->snapshot))
 	{
@@ -303,20 +317,17 @@ count_or_admit(DirectoryCursor *cursor, const DirectoryEntry *entry, void *argum
 	return share != SHARE_NONE;
 }
 
-/*
- * Count the partitions that the snapshot sees and the judge, if any, does not rule out. This
- * restarts the scan.
- */
+/* Count the partitions that the snapshot sees and the judge, if any, does not rule out. */
 int64
 sp_scan_count_partitions(TableScan *scan, EntryJudge judge, void *argument)
 {
-	DirectoryCursor *cursor = sp_scan_directory(scan);
-	Census census = {scan, judge, argument, 0};
+	TableScan *copy = create_scan(scan->layout.relation, scan->snapshot);
+	Census census = {copy, judge, argument, 0};
 	const DirectoryEntry *entry;
 
-	sp_cursor_restart(cursor);
-	while ((entry = sp_cursor_next(cursor, count_or_admit, &census)) != NULL)
-		census.count += sp_scan_open_partition(scan, entry);
-	sp_scan_restart(scan);
+	use_version(copy, sp_scan_directory(scan)->meta);
+	while ((entry = sp_cursor_next(&copy->cursor, count_or_admit, &census)) != NULL)
+		census.count += sp_scan_open_partition(copy, entry);
+	sp_scan_end(copy);
 	return census.count;
 }

@@ -113,13 +113,13 @@ replace_run(DirectoryEditor *editor, Change *change, DirectoryEntry *run)
 	List *entries = NIL;
 	ListCell *cell;
 
-	foreach (cell, ((Sealer *) editor)->partitions)
+	foreach(cell, ((Sealer *) editor)->partitions)
 	{
 		uint32 id = entries == NIL ? run->id : ++change->meta.last_partition_id;
 
 		entries = lappend(entries, sp_partition_store(change, lfirst(cell), id));
 	}
-	foreach (cell, sp_staging_extents(change->relation, run))
+	foreach(cell, sp_staging_extents(change->relation, run))
 		sp_space_release(change, *(Extent *) lfirst(cell));
 	return entries;
 }
@@ -154,7 +154,7 @@ seal_closed_runs(Relation relation)
 	while ((run = sp_cursor_next(&cursor, has_staging, NULL)) != NULL)
 		runs = lappend(runs, memcpy(palloc(sizeof(*run)), run, sizeof(*run)));
 
-	foreach (cell, runs)
+	foreach(cell, runs)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(memory);
 

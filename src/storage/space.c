@@ -177,8 +177,8 @@ sp_space_save(Change *change)
 
 	/* The old list's pages are added after allocating, so that they survive a failed change. */
 	if (change->free_count >= INLINE_FREE_EXTENTS)
-		spill = sp_space_allocate(
-			change, PAGES_FOR_BYTES((change->free_count + 1) * sizeof(FreeExtent)));
+		spill = sp_space_allocate(change,
+								  PAGES_FOR_BYTES((change->free_count + 1) * sizeof(FreeExtent)));
 	add_free(change, meta->free_spill, NO_READERS_STAMP);
 
 	Size size = change->free_count * sizeof(FreeExtent);

@@ -89,8 +89,9 @@ settle_partition(DirectoryEditor *editor, Change *change, DirectoryEntry *entry)
 {
 	Freezer *freezer = (Freezer *) editor;
 	DirectoryEntry settled = *entry;
-	int64 remaining = (entry->flags & ENTRY_ROW_ORIGINS) != 0 ? settle_rows(freezer, change, &settled)
-															  : settle_whole(freezer, &settled);
+	int64 remaining = (entry->flags & ENTRY_ROW_ORIGINS) != 0
+						  ? settle_rows(freezer, change, &settled)
+						  : settle_whole(freezer, &settled);
 
 	if (remaining < 0)
 		return list_make1(entry);

@@ -88,8 +88,8 @@ create(Relation relation, CommandId command)
 	refuse_if_published(relation);
 
 	TableOptions options = sp_effective_options(relation);
-	MemoryContext memory =
-		AllocSetContextCreate(TopTransactionContext, "snowprune write buffer", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext memory = AllocSetContextCreate(TopTransactionContext, "snowprune write buffer",
+												 ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(memory);
 	WriteBuffer *buffer = palloc0(sizeof(WriteBuffer));
 	TupleDesc descriptor = CreateTupleDescCopy(RelationGetDescr(relation));
@@ -249,8 +249,8 @@ reserve_more(WriteBuffer *buffer, Relation relation)
 	const Reservation *latest = count > 0 ? &buffer->reservations[count - 1] : NULL;
 	int room = builder->options.partition_rows - builder->row_count;
 	int wanted = Max(builder->row_count, buffer->is_bulk ? VECTOR_ROWS : 1);
-	Reservation reservation = sp_reserve_rows(relation, XidFromFullTransactionId(buffer->xid),
-											  Min(wanted, room), latest);
+	Reservation reservation =
+		sp_reserve_rows(relation, XidFromFullTransactionId(buffer->xid), Min(wanted, room), latest);
 
 	if (latest == NULL || reservation.first_row != latest->first_row)
 	{
@@ -330,7 +330,7 @@ sp_flush_table(Relation relation)
 void
 sp_flush_for_snapshot(Relation relation, Snapshot snapshot)
 {
-	bool is_mvcc = snapshot != NULL && snapshot->snapshot_type == SNAPSHOT_MVCC;
+	bool is_mvcc = snapshot->snapshot_type == SNAPSHOT_MVCC;
 
 	finish_buffers((Selection){.relation = relation,
 							   .end_command = is_mvcc ? snapshot->curcid : InvalidCommandId},
@@ -375,8 +375,9 @@ at_subtransaction_end(SubXactEvent event, SubTransactionId subtransaction, SubTr
 					  void *argument)
 {
 	if (event == SUBXACT_EVENT_PRE_COMMIT_SUB || event == SUBXACT_EVENT_ABORT_SUB)
-		finish_buffers((Selection){.subtransaction = subtransaction, .end_command = InvalidCommandId},
-					   event == SUBXACT_EVENT_ABORT_SUB);
+		finish_buffers(
+			(Selection){.subtransaction = subtransaction, .end_command = InvalidCommandId},
+			event == SUBXACT_EVENT_ABORT_SUB);
 }
 
 void

@@ -9,6 +9,6 @@
 typedef struct Arithmetic Arithmetic;
 
 extern Arithmetic *sp_arithmetic_compile(Expr *expression);
-extern Vector *sp_arithmetic_run(Arithmetic *arithmetic, Batch *batch);
+extern Vector *sp_arithmetic_run(Arithmetic *node, Batch *batch);
 
 #endif

@@ -162,7 +162,8 @@ is_near_clock_change(TimestampTz moment)
 	int found = pg_next_dst_boundary(&earliest, &offset_before, &summer_before, &change,
 									 &offset_after, &summer_after, session_timezone);
 
-	return found < 0 || (found > 0 && change <= timestamptz_to_time_t(moment + CLOCK_CHANGE_MARGIN));
+	return found < 0 ||
+		   (found > 0 && change <= timestamptz_to_time_t(moment + CLOCK_CHANGE_MARGIN));
 }
 
 /* Take the operand's value. All that follows from it lives in the current memory context. */

@@ -43,8 +43,8 @@ typedef struct Kernels
 	void (*extremes)(const int64 *keys, const RowMask *rows, int64 *low, int64 *high);
 
 	/* These wrap around: the caller proves that no row it uses overflows. */
-	void (*add_scaled)(const int64 *left, int64 left_factor, const int64 *right,
-					   int64 right_factor, int count, int64 *result);
+	void (*add_scaled)(const int64 *left, int64 left_factor, const int64 *right, int64 right_factor,
+					   int count, int64 *result);
 	void (*multiply)(const int64 *left, const int64 *right, int count, int64 *result);
 } Kernels;
 

@@ -161,7 +161,8 @@ add_scaled(const int64 *left, int64 left_factor, const int64 *right, int64 right
 		   int64 *restrict result)
 {
 	for (int row = 0; row < count; row++)
-		result[row] = (int64) ((uint64) left[row] * left_factor + (uint64) right[row] * right_factor);
+		result[row] =
+			(int64) ((uint64) left[row] * left_factor + (uint64) right[row] * right_factor);
 }
 
 KERNEL_TARGET static void

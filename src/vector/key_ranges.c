@@ -82,7 +82,10 @@ find_exact_key(const Comparison *comparison, KeySpace space, Datum constant, int
 	int scale;
 
 	if (is_integer(column) && is_integer(type))
-		*key = sp_key_from_datum(KEY_INTEGER, type == INT2OID ? 2 : type == INT4OID ? 4 : 8,
+		*key = sp_key_from_datum(KEY_INTEGER,
+								 type == INT2OID   ? 2
+								 : type == INT4OID ? 4
+												   : 8,
 								 constant);
 	else if (space.form == KEY_INTEGER && column == type)
 		*key = sp_key_from_datum(KEY_INTEGER, comparison->type->length, constant);
@@ -135,7 +138,7 @@ sp_comparison_key_ranges(Comparison *comparison, KeySpace space)
 {
 	ListCell *cell;
 
-	foreach (cell, comparison->key_ranges)
+	foreach(cell, comparison->key_ranges)
 		if (sp_key_spaces_equal(((KeyRanges *) lfirst(cell))->space, space))
 			return lfirst(cell);
 

@@ -8,8 +8,8 @@
 #include "utils/datum.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
-#include "utils/resowner.h"
 
+#include "attempt.h"
 #include "vector/operand.h"
 
 bool
@@ -64,7 +64,7 @@ parameters_are_set(const Operand *operand, const EState *estate, Binding binding
 
 	if (operand->has_client_parameters && estate->es_param_list_info == NULL)
 		return false;
-	foreach (cell, operand->executor_parameters)
+	foreach(cell, operand->executor_parameters)
 		if (binding == BIND_BEFORE_START ||
 			estate->es_param_exec_vals[lfirst_int(cell)].execPlan != NULL)
 			return false;
@@ -72,8 +72,10 @@ parameters_are_set(const Operand *operand, const EState *estate, Binding binding
 }
 
 static void
-evaluate(Operand *operand, ExprContext *context)
+evaluate(void *argument)
 {
+	Operand *operand = argument;
+	ExprContext *context = operand->state->parent->ps_ExprContext;
 	Datum value = ExecEvalExprSwitchContext(operand->state, context, &operand->is_null);
 	int16 length;
 	bool by_value;
@@ -95,36 +97,16 @@ error_would_recur(int code)
 }
 
 static void
-evaluate_in_subtransaction(Operand *operand, ExprContext *context)
+evaluate_guarded(Operand *operand)
 {
-	MemoryContext memory = CurrentMemoryContext;
-	ResourceOwner resources = CurrentResourceOwner;
+	ErrorData *error = sp_attempt(evaluate, operand);
 
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(memory);
-	PG_TRY();
-	{
-		evaluate(operand, context);
-		ReleaseCurrentSubTransaction();
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(memory);
-
-		ErrorData *error = CopyErrorData();
-
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
-		MemoryContextSwitchTo(memory);
-		CurrentResourceOwner = resources;
-		if (!error_would_recur(error->sqlerrcode))
-			ReThrowError(error);
-		operand->failed = true;
-		operand->state = NULL;
-	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(memory);
-	CurrentResourceOwner = resources;
+	if (error == NULL)
+		return;
+	if (!error_would_recur(error->sqlerrcode))
+		ReThrowError(error);
+	operand->failed = true;
+	operand->state = NULL;
 }
 
 /*
@@ -154,8 +136,8 @@ sp_operand_bind(Operand *operand, PlanState *owner, Binding binding)
 		MemoryContextSwitchTo(caller);
 	}
 	if (guarded)
-		evaluate_in_subtransaction(operand, owner->ps_ExprContext);
+		evaluate_guarded(operand);
 	else
-		evaluate(operand, owner->ps_ExprContext);
+		evaluate(operand);
 	return operand->ready;
 }

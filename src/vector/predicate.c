@@ -242,7 +242,7 @@ compile_junction(const BoolExpr *junction, const Table *table)
 
 	if (junction->boolop == NOT_EXPR)
 		return compile_negation(linitial(junction->args), table);
-	foreach (cell, junction->args)
+	foreach(cell, junction->args)
 		children = lappend(children, compile(lfirst(cell), table));
 	return make_predicate(junction->boolop == AND_EXPR ? PREDICATE_AND : PREDICATE_OR, children);
 }
@@ -301,11 +301,25 @@ sp_predicate_bind(Predicate *predicate, PlanState *owner, Binding binding)
 		sp_comparison_bind(predicate->comparison, operand->value, operand->is_null);
 
 	predicate->runnable = !sp_predicate_is_opaque(predicate) && !sp_predicate_is_pending(predicate);
-	foreach (cell, predicate->children)
+	foreach(cell, predicate->children)
 	{
 		sp_predicate_bind(lfirst(cell), owner, binding);
 		predicate->runnable &= ((Predicate *) lfirst(cell))->runnable;
 	}
+}
+
+/* While planning, replace the comparisons' operands by what they are likely to be. */
+void
+sp_predicate_estimate_operands(Predicate *predicate, PlannerInfo *root)
+{
+	Operand *operand = &predicate->operand;
+	ListCell *cell;
+
+	if (predicate->comparison != NULL && !IsA(operand->expression, Const))
+		operand->expression =
+			(Expr *) estimate_expression_value(root, (Node *) operand->expression);
+	foreach(cell, predicate->children)
+		sp_predicate_estimate_operands(lfirst(cell), root);
 }
 
 /* Forget the operands' values, before their memory goes. */
@@ -315,7 +329,7 @@ sp_predicate_unbind(Predicate *predicate)
 	ListCell *cell;
 
 	predicate->operand.ready = predicate->operand.failed = predicate->runnable = false;
-	foreach (cell, predicate->children)
+	foreach(cell, predicate->children)
 		sp_predicate_unbind(lfirst(cell));
 }
 
@@ -325,7 +339,7 @@ sp_predicate_has(const Predicate *predicate, bool (*test)(const Predicate *))
 {
 	ListCell *cell;
 
-	foreach (cell, predicate->children)
+	foreach(cell, predicate->children)
 		if (sp_predicate_has(lfirst(cell), test))
 			return true;
 	return test(predicate);

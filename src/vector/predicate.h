@@ -7,6 +7,8 @@
 #ifndef SNOWPRUNE_VECTOR_PREDICATE_H
 #define SNOWPRUNE_VECTOR_PREDICATE_H
 
+#include "nodes/pathnodes.h"
+
 #include "vector/comparison.h"
 #include "vector/operand.h"
 
@@ -36,6 +38,7 @@ typedef struct Predicate
 
 extern Predicate *sp_predicate_compile(Expr *condition, Index varno, TupleDesc descriptor);
 extern void sp_predicate_bind(Predicate *predicate, PlanState *owner, Binding binding);
+extern void sp_predicate_estimate_operands(Predicate *predicate, PlannerInfo *root);
 extern void sp_predicate_unbind(Predicate *predicate);
 extern bool sp_predicate_has(const Predicate *predicate, bool (*test)(const Predicate *));
 extern bool sp_predicate_is_opaque(const Predicate *predicate);

@@ -129,7 +129,8 @@ select_by_comparison(Predicate *predicate, Batch *batch, RowMask *rows)
 	Vector *vector = batch->column(batch, predicate->column);
 
 	sp_mask_intersect(rows, &vector->present);
-	if (comparison->margin == 0 && (vector->kind == VECTOR_KEY_CODES || sp_vector_make_keys(vector)))
+	if (comparison->margin == 0 &&
+		(vector->kind == VECTOR_KEY_CODES || sp_vector_make_keys(vector)))
 	{
 		match_keys(comparison, vector, rows, &matches);
 		if (comparison->negated)
@@ -151,7 +152,7 @@ reject_any(List *predicates, Batch *batch, RowMask *rows)
 {
 	ListCell *cell;
 
-	foreach (cell, predicates)
+	foreach(cell, predicates)
 	{
 		RowMask matches = *rows;
 
@@ -172,7 +173,7 @@ sp_predicate_select(Predicate *predicate, Batch *batch, RowMask *rows)
 	switch (predicate->kind)
 	{
 		case PREDICATE_AND:
-			foreach (cell, predicate->children)
+			foreach(cell, predicate->children)
 				sp_predicate_select(lfirst(cell), batch, rows);
 			break;
 		case PREDICATE_OR:

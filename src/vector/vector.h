@@ -52,11 +52,13 @@ typedef struct Vector
 
 typedef struct Batch
 {
+	uint64 serial; /* counts the batches of one source, from one */
 	int count;
 	RowMask selection;
 
 	/* Decodes a column on first use. The vector lasts until the next batch. */
 	Vector *(*column)(struct Batch *batch, int column);
+	void (*identify)(struct Batch *batch, int row, ItemPointer tid);
 } Batch;
 
 extern void sp_vector_init(Vector *vector, const ColumnType *type);

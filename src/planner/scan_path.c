@@ -1,0 +1,250 @@
+/* SnowpruneScan takes the place of a snowprune table's sequential scan. */
+#include "compat.h"
+
+#include <math.h>
+
+#include "access/table.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "optimizer/restrictinfo.h"
+#include "parser/parsetree.h"
+#include "utils/spccache.h"
+
+#include "exec/scan_node.h"
+#include "planner/estimate.h"
+#include "planner/paths.h"
+#include "tableam/handler.h"
+
+static set_rel_pathlist_hook_type next_hook;
+
+static Plan *
+plan_scan(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *targets, List *conditions,
+		  List *children)
+{
+	CustomScan *plan = makeNode(CustomScan);
+	List *per_row = NIL;
+	ListCell *cell;
+
+	/* A node above this one tests the others, once. */
+	foreach(cell, conditions)
+		if (!lfirst_node(RestrictInfo, cell)->pseudoconstant)
+			per_row = lappend(per_row, lfirst(cell));
+
+	plan->methods = &sp_scan_plan_methods;
+	plan->flags = path->flags;
+	plan->scan.scanrelid = table->relid;
+	plan->scan.plan.targetlist = targets;
+	plan->custom_exprs = extract_actual_clauses(per_row, false);
+	plan->custom_private = list_make2(sp_conditions_may_run_ahead(per_row, table), makeInteger(0));
+	return &plan->scan.plan;
+}
+
+static const CustomPathMethods methods = {.CustomName = "SnowpruneScan",
+										  .PlanCustomPath = plan_scan};
+
+static Bitmapset *
+columns_used(RelOptInfo *table)
+{
+	Bitmapset *columns = NULL;
+	ListCell *cell;
+
+	pull_varattnos((Node *) table->reltarget->exprs, table->relid, &columns);
+	foreach(cell, table->baserestrictinfo)
+		pull_varattnos((Node *) lfirst_node(RestrictInfo, cell)->clause, table->relid, &columns);
+	return columns;
+}
+
+/* The node's slot is virtual and has no xmin or its kin; and only a TID scan knows CURRENT OF. */
+static bool
+needs_ordinary_scan(RelOptInfo *table, const Bitmapset *columns)
+{
+	ListCell *cell;
+
+	foreach(cell, table->baserestrictinfo)
+		if (IsA(lfirst_node(RestrictInfo, cell)->clause, CurrentOfExpr))
+			return true;
+	for (int attribute = MaxCommandIdAttributeNumber; attribute <= MinTransactionIdAttributeNumber;
+		 attribute++)
+		if (bms_is_member(attribute - FirstLowInvalidHeapAttributeNumber, columns))
+			return true;
+	return false;
+}
+
+static double
+share_of_work(int workers)
+{
+	double leader = parallel_leader_participation ? Max(1.0 - 0.3 * workers, 0) : 0;
+
+	return workers == 0 ? 1.0 : 1.0 / (workers + leader);
+}
+
+static void
+set_costs(ScanPath *scan, PlannerInfo *root, const ScanEstimate *estimate, int column_count)
+{
+	Path *path = &scan->base.path;
+	RelOptInfo *table = path->parent;
+	double read_share = estimate->rows / Max(estimate->stored_rows, 1);
+	double column_share = Min((double) column_count / Max(table->max_attr, 1), 1);
+	double work_share = share_of_work(path->parallel_workers);
+	List *row_conditions = estimate->row_conditions;
+	double evaluated_rows = Min(estimate->rows, table->rows);
+	double page_cost;
+	QualCost evaluation;
+
+	if (path->param_info != NULL)
+		row_conditions = list_concat_copy(row_conditions, path->param_info->ppi_clauses);
+	if (estimate->row_conditions != NIL)
+		evaluated_rows =
+			Min(estimate->rows,
+				table->tuples *
+					clauselist_selectivity(root, estimate->kernel_conditions, 0, JOIN_INNER, NULL));
+	get_tablespace_page_costs(table->reltablespace, NULL, &page_cost);
+	cost_qual_eval(&evaluation, row_conditions, root);
+
+	double rows = path->param_info != NULL ? path->param_info->ppi_rows : table->rows;
+	int kernel_passes = column_count + list_length(estimate->kernel_conditions);
+
+	/* Reading pages is mostly copying and decoding, so it is shared among workers too. */
+	Cost run =
+		page_cost * Max(table->pages * read_share * column_share, 1) +
+		cpu_operator_cost * KERNEL_COST_SHARE * kernel_passes * estimate->rows +
+		(row_conditions != NIL ? (cpu_operator_cost + evaluation.per_tuple) * evaluated_rows : 0);
+
+	path->rows = clamp_row_est(rows * work_share);
+	scan->row_forming_cost = (cpu_tuple_cost + path->pathtarget->cost.per_tuple) * path->rows;
+	path->startup_cost = evaluation.startup + path->pathtarget->cost.startup;
+#if PG_VERSION_NUM >= 180000
+	path->disabled_nodes = !enable_seqscan;
+#else
+	path->startup_cost += enable_seqscan ? 0 : disable_cost;
+#endif
+	path->total_cost = path->startup_cost + run * work_share + scan->row_forming_cost;
+}
+
+static ScanPath *
+create_path(PlannerInfo *root, RelOptInfo *table, const ScanEstimate *estimate, int column_count,
+			int workers)
+{
+	ScanPath *scan = (ScanPath *) newNode(sizeof(ScanPath), T_CustomPath);
+	Path *path = &scan->base.path;
+
+	path->pathtype = T_CustomScan;
+	path->parent = table;
+	path->pathtarget = table->reltarget;
+	path->param_info = get_baserel_parampathinfo(root, table, table->lateral_relids);
+	path->parallel_aware = workers > 0;
+	path->parallel_safe = table->consider_parallel;
+	path->parallel_workers = workers;
+	scan->base.flags = CUSTOMPATH_SUPPORT_BACKWARD_SCAN | CUSTOMPATH_SUPPORT_PROJECTION;
+	scan->base.methods = &methods;
+	set_costs(scan, root, estimate, column_count);
+	return scan;
+}
+
+static List *
+without_sequential_scans(List *paths)
+{
+	ListCell *cell;
+
+	foreach(cell, paths)
+		if (((Path *) lfirst(cell))->pathtype == T_SeqScan)
+			paths = foreach_delete_current(paths, cell);
+	return paths;
+}
+
+/* Workers are chosen as for a heap table of the rows that are left, and take whole partitions. */
+static int
+choose_workers(RelOptInfo *table, const ScanEstimate *estimate)
+{
+	double heap_pages = estimate->rows * (SizeofHeapTupleHeader + table->reltarget->width) / BLCKSZ;
+
+	if (!table->consider_parallel || !bms_is_empty(table->lateral_relids))
+		return 0;
+	return compute_parallel_worker(
+		table, ceil(heap_pages), -1,
+		(int) Min(max_parallel_workers_per_gather, Max(estimate->partitions - 1, 0)));
+}
+
+/* The serial path, and a partial one if it is wanted and worthwhile. NULL for other tables. */
+static ScanPath *
+create_paths(PlannerInfo *root, RelOptInfo *table, ScanPath **partial)
+{
+	RangeTblEntry *entry = planner_rt_fetch(table->relid, root);
+
+	if (entry->rtekind != RTE_RELATION || entry->inh || entry->tablesample != NULL ||
+		IS_DUMMY_REL(table))
+		return NULL;
+
+	Relation relation = table_open(entry->relid, NoLock);
+	bool is_ours = sp_is_snowprune_table(relation);
+	Bitmapset *columns = is_ours ? columns_used(table) : NULL;
+
+	if (!is_ours || needs_ordinary_scan(table, columns))
+	{
+		table_close(relation, NoLock);
+		return NULL;
+	}
+
+	ScanEstimate estimate = sp_estimate_scan(root, table, relation);
+	int column_count = bms_is_member(-FirstLowInvalidHeapAttributeNumber, columns)
+						   ? table->max_attr
+						   : bms_num_members(columns);
+	int workers = choose_workers(table, &estimate);
+
+	table_close(relation, NoLock);
+	if (estimate.stored_rows > 0)
+		table->rows = Min(table->rows, clamp_row_est(estimate.rows));
+	else
+		estimate.rows = estimate.stored_rows = table->tuples;
+	if (partial != NULL && workers > 0)
+		*partial = create_path(root, table, &estimate, column_count, workers);
+	return create_path(root, table, &estimate, column_count, 0);
+}
+
+static void
+set_table_paths(PlannerInfo *root, RelOptInfo *table, Index varno, RangeTblEntry *entry)
+{
+	ScanPath *partial = NULL;
+	ScanPath *serial = create_paths(root, table, &partial);
+
+	if (serial != NULL)
+	{
+		table->pathlist = without_sequential_scans(table->pathlist);
+		table->partial_pathlist = without_sequential_scans(table->partial_pathlist);
+		add_path(table, &serial->base.path);
+	}
+	if (partial != NULL)
+		add_partial_path(table, &partial->base.path);
+	if (next_hook != NULL)
+		next_hook(root, table, varno, entry);
+}
+
+/* A serial scan path for the caller to keep, or NULL if the table can have none. */
+ScanPath *
+sp_scan_path_of(PlannerInfo *root, RelOptInfo *table)
+{
+	ListCell *cell;
+
+	foreach(cell, table->pathlist)
+	{
+		Path *path = lfirst(cell);
+
+		if (IsA(path, ProjectionPath))
+			path = ((ProjectionPath *) path)->subpath;
+		if (IsA(path, CustomPath) && ((CustomPath *) path)->methods == &methods)
+			return memcpy(palloc(sizeof(ScanPath)), path, sizeof(ScanPath));
+	}
+
+	/* It may have lost to another way of forming rows, and still win at handing over batches. */
+	return create_paths(root, table, NULL);
+}
+
+void
+sp_scan_paths_init(void)
+{
+	RegisterCustomScanMethods(&sp_scan_plan_methods);
+	next_hook = set_rel_pathlist_hook;
+	set_rel_pathlist_hook = set_table_paths;
+}

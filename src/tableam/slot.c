@@ -1,0 +1,149 @@
+/* A virtual slot with lazy columns and system columns. */
+#include "compat.h"
+
+#include "access/xact.h"
+#include "utils/memutils.h"
+
+#include "tableam/slot.h"
+
+typedef struct RowSlot
+{
+	VirtualTupleTableSlot base;
+	PartitionReader *reader; /* for the columns that are not decoded yet */
+	int position;
+	Origin origin;
+	MemoryContext decoded;
+} RowSlot;
+
+static TupleTableSlotOps callbacks;
+
+static void
+release(TupleTableSlot *slot)
+{
+	if (((RowSlot *) slot)->decoded != NULL)
+		MemoryContextDelete(((RowSlot *) slot)->decoded);
+}
+
+static void
+decode_columns(TupleTableSlot *slot, int count)
+{
+	RowSlot *row = (RowSlot *) slot;
+
+	if (row->decoded == NULL)
+		row->decoded =
+			AllocSetContextCreate(slot->tts_mcxt, "snowprune row", ALLOCSET_DEFAULT_SIZES);
+	if (slot->tts_nvalid == 0)
+		MemoryContextReset(row->decoded);
+
+	MemoryContext caller = MemoryContextSwitchTo(row->decoded);
+
+	for (int column = slot->tts_nvalid; column < count; column++)
+	{
+		slot->tts_isnull[column] = TupleDescAttr(slot->tts_tupleDescriptor, column)->attisdropped;
+		if (!slot->tts_isnull[column])
+			slot->tts_values[column] =
+				sp_reader_value(row->reader, column, row->position, &slot->tts_isnull[column]);
+	}
+	slot->tts_nvalid = (AttrNumber) count;
+	MemoryContextSwitchTo(caller);
+}
+
+static Datum
+system_column(TupleTableSlot *slot, int attribute, bool *is_null)
+{
+	const Origin *origin = &((RowSlot *) slot)->origin;
+
+	*is_null = false;
+	if (attribute == MinTransactionIdAttributeNumber)
+		return TransactionIdGetDatum(origin->xid);
+	if (attribute == MaxTransactionIdAttributeNumber)
+		return TransactionIdGetDatum(InvalidTransactionId);
+	return CommandIdGetDatum(origin->command);
+}
+
+#if PG_VERSION_NUM >= 170000
+static bool
+is_from_this_transaction(TupleTableSlot *slot)
+{
+	return TransactionIdIsCurrentTransactionId(((RowSlot *) slot)->origin.xid);
+}
+#endif
+
+static void
+materialize(TupleTableSlot *slot)
+{
+	slot_getallattrs(slot);
+	TTSOpsVirtual.materialize(slot);
+}
+
+/* ANALYZE orders its sample by TID. */
+static HeapTuple
+copy_heap_tuple(TupleTableSlot *slot)
+{
+	slot_getallattrs(slot);
+
+	HeapTuple tuple = TTSOpsVirtual.copy_heap_tuple(slot);
+
+	tuple->t_self = slot->tts_tid;
+	tuple->t_tableOid = slot->tts_tableOid;
+	return tuple;
+}
+
+#if PG_VERSION_NUM >= 180000
+static MinimalTuple
+copy_minimal_tuple(TupleTableSlot *slot, Size extra)
+#else
+static MinimalTuple
+copy_minimal_tuple(TupleTableSlot *slot)
+#endif
+{
+	slot_getallattrs(slot);
+	return heap_form_minimal_tuple(slot->tts_tupleDescriptor, slot->tts_values, slot->tts_isnull,
+								   extra);
+}
+
+const TupleTableSlotOps *
+sp_slot_callbacks(Relation relation)
+{
+	if (callbacks.base_slot_size > 0)
+		return &callbacks;
+	callbacks = TTSOpsVirtual;
+	callbacks.base_slot_size = sizeof(RowSlot);
+	callbacks.release = release;
+	callbacks.getsomeattrs = decode_columns;
+	callbacks.getsysattr = system_column;
+	callbacks.materialize = materialize;
+	callbacks.copy_heap_tuple = copy_heap_tuple;
+	callbacks.copy_minimal_tuple = copy_minimal_tuple;
+#if PG_VERSION_NUM >= 170000
+	callbacks.is_current_xact_tuple = is_from_this_transaction;
+#endif
+	return &callbacks;
+}
+
+/* Say which row a slot, of any kind, holds. */
+void
+sp_slot_identify(TupleTableSlot *slot, Relation relation, RowNumber row, Origin origin)
+{
+	sp_row_to_tid(row, &slot->tts_tid);
+	slot->tts_tableOid = RelationGetRelid(relation);
+	if (slot->tts_ops == &callbacks)
+		((RowSlot *) slot)->origin = origin;
+}
+
+/* Unless it is materialized, the slot lasts only until the reader moves. */
+void
+sp_slot_store(TupleTableSlot *slot, PartitionReader *reader, int position)
+{
+	RowSlot *row = (RowSlot *) slot;
+	bool has_one_origin = sp_entry_has_one_origin(&reader->entry);
+
+	if (slot->tts_ops != &callbacks)
+		elog(ERROR, "cannot store a snowprune row in another kind of slot");
+	ExecClearTuple(slot);
+	slot->tts_flags &= ~TTS_FLAG_EMPTY;
+	row->reader = reader;
+	row->position = position;
+	sp_slot_identify(slot, reader->layout->relation, sp_reader_row_number(reader, position),
+					 has_one_origin ? reader->entry.created : sp_reader_origin(reader, position));
+}
