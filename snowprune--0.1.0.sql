@@ -1,6 +1,10 @@
 \echo Use "CREATE EXTENSION snowprune" to load this file. \quit
 
+-- A schema named in the control file would not belong to the extension: DROP EXTENSION would leave
+-- it, and pg_dump would dump it.
+CREATE SCHEMA snowprune;
 GRANT USAGE ON SCHEMA snowprune TO PUBLIC;
+SET LOCAL search_path = snowprune, pg_temp;
 
 -- Storage
 

@@ -300,7 +300,7 @@ sp_zone_read(Zone *zone, const char *stored, Size available, const ColumnType *t
 		.null_count = header->null_count,
 		.distinct_count = header->distinct_count,
 	};
-	if (header->space.form == type->form && type->form != KEY_NONE && type->form != KEY_OPAQUE)
+	if (header->space.form == type->form && sp_has_ordered_keys(type))
 	{
 		zone->space = header->space;
 		zone->scales_differ = header->flags & STORED_SCALES_DIFFER;

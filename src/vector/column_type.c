@@ -104,22 +104,25 @@ collation_stamp(Oid collation)
 }
 
 /*
- * ALTER TYPE reorders composites without a rewrite, and jsonb and ranges of text sort by a
- * collation that is not the column's.
+ * Add the collations that a type sorts by besides its column's. False for composites, which ALTER
+ * TYPE can reorder without a rewrite.
  */
 static bool
-ordering_is_stable(Oid type)
+stamp_inner_collations(Oid type, uint32 *stamp)
 {
 	check_stack_depth();
 	type = getBaseType(type);
 	if (type_is_array(type))
-		return ordering_is_stable(get_element_type(type));
+		return stamp_inner_collations(get_element_type(type), stamp);
 	if (type_is_multirange(type))
-		return ordering_is_stable(get_multirange_range(type));
-	if (type_is_range(type))
-		return !OidIsValid(get_range_collation(type)) &&
-			   ordering_is_stable(get_range_subtype(type));
-	return type != JSONBOID && !type_is_rowtype(type);
+		return stamp_inner_collations(get_multirange_range(type), stamp);
+
+	Oid collation = type == JSONBOID ? DEFAULT_COLLATION_OID : get_range_collation(type);
+
+	if (OidIsValid(collation))
+		*stamp = hash_combine(*stamp, collation_stamp(collation));
+	return type_is_range(type) ? stamp_inner_collations(get_range_subtype(type), stamp)
+							   : !type_is_rowtype(type);
 }
 
 static uint32
@@ -131,11 +134,11 @@ ordering_stamp(const ColumnType *type)
 		return 0;
 	if (type->byte_order != BYTES_NONE && (!has_collation || sp_collation_is_c(type->collation)))
 		return 0;
-	if (!ordering_is_stable(type->base_type))
-		return 0;
 
 	uint32 stamp = type->base_type == VARCHAROID ? TEXTOID : type->base_type;
 
+	if (!stamp_inner_collations(type->base_type, &stamp))
+		return 0;
 	stamp = stamp_with_text(stamp, get_func_name(type->compare->fn_oid));
 	if (has_collation)
 		stamp = hash_combine(stamp, collation_stamp(type->collation));

@@ -49,6 +49,12 @@ typedef struct ColumnType
 extern void sp_column_type_init(ColumnType *type, Form_pg_attribute attribute);
 extern void sp_column_type_init_physical(ColumnType *type, Form_pg_attribute attribute);
 
+static inline bool
+sp_has_ordered_keys(const ColumnType *type)
+{
+	return type->form != KEY_NONE && type->form != KEY_OPAQUE;
+}
+
 static inline int
 sp_compare_values(const ColumnType *type, Datum left, Datum right)
 {

@@ -129,7 +129,7 @@ select_by_comparison(Predicate *predicate, Batch *batch, RowMask *rows)
 	Vector *vector = batch->column(batch, predicate->column);
 
 	sp_mask_intersect(rows, &vector->present);
-	if (comparison->margin == 0 &&
+	if (comparison->margin == 0 && sp_has_ordered_keys(vector->type) &&
 		(vector->kind == VECTOR_KEY_CODES || sp_vector_make_keys(vector)))
 	{
 		match_keys(comparison, vector, rows, &matches);

@@ -59,8 +59,7 @@ keys_from_datums(Vector *vector)
 bool
 sp_vector_make_keys(Vector *vector)
 {
-	if (vector->type->form == KEY_NONE || vector->type->form == KEY_OPAQUE ||
-		vector->kind == VECTOR_VALUE_CODES)
+	if (!sp_has_ordered_keys(vector->type) || vector->kind == VECTOR_VALUE_CODES)
 		return false;
 	if (vector->kind == VECTOR_KEY_CODES)
 		sp_kernels->look_up(vector->keys, vector->count, vector->key_dictionary);
