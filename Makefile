@@ -7,7 +7,7 @@
 #   make test          all tests; TESTS='differential or crash' keeps those whose names match
 #   make accept        take the output of sql/*.sql as expected; TESTS chooses as above
 #   make test-flights  three million real flights, compared with heap
-#   make bench         SUITE=prune|scan|join|lookup|all ROWS= QUERIES=a,b CORES= SKIP=heap
+#   make bench         SUITE=prune|scan|join|lookup|changes|all ROWS= QUERIES=a,b CORES= SKIP=heap
 #   make format, make lint
 
 EXTENSION = snowprune

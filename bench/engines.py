@@ -33,6 +33,15 @@ class Load:
     total_bytes: int
 
 
+def settle(session: Session) -> None:
+    """Write out what was loaded, and read the tables into the cache."""
+    session.run("CHECKPOINT")
+    # Loads and large scans use a small ring of buffers, so they never fill the cache.
+    if session.run("SELECT FROM pg_available_extensions WHERE name = 'pg_prewarm'"):
+        session.run("CREATE EXTENSION pg_prewarm")
+        session.run("SELECT pg_prewarm(relid) FROM pg_stat_user_tables")
+
+
 class Engine(ABC):
     name: str
 
@@ -117,11 +126,7 @@ class PostgreSQL(Engine):
         return int(self.session.value(query))
 
     def _settle(self) -> None:
-        self.session.run("CHECKPOINT")
-        # Loads and large scans use a small ring of buffers, so they never fill the cache.
-        if self.session.run("SELECT FROM pg_available_extensions WHERE name = 'pg_prewarm'"):
-            self.session.run("CREATE EXTENSION pg_prewarm")
-            self.session.run("SELECT pg_prewarm(relid) FROM pg_stat_user_tables")
+        settle(self.session)
         self.session.run(f"SET statement_timeout = '{TIME_LIMIT_SECONDS}s'")
 
 

@@ -7,6 +7,7 @@ from typing import Optional, Sequence
 
 from engines import TIME_LIMIT_SECONDS, DuckDB, Engine, TooSlow
 from measuring import Rows, same_answer
+from report import format_ratio, print_row
 from workload import Query
 
 TIMED_RUNS = 5
@@ -31,14 +32,6 @@ def _time(engine: Engine, query: Query) -> Timing:
         return Timing(TIME_LIMIT_SECONDS, answer)
 
 
-def _print_row(label: str, cells: Sequence[str], note: str = "") -> None:
-    print(f"{label:<26}" + "".join(f"{cell:>14}" for cell in cells) + note, flush=True)
-
-
-def _ratio(ratio: float) -> str:
-    return f"{ratio:.3g}x" if ratio < 100 else f"{ratio:.0f}x"
-
-
 class Race:
     def __init__(self, contestants: Sequence[Engine], reference: DuckDB, cores: int) -> None:
         self.contestants = contestants
@@ -50,7 +43,7 @@ class Race:
 
     def load(self, folder: Path) -> None:
         print("\nLoad: the events table alone, then all tables with indexes and statistics")
-        _print_row("", ["COPY, s", "size, MB", "memory, MB", "all, s", "all, MB"])
+        print_row("", ["COPY, s", "size, MB", "memory, MB", "all, s", "all, MB"])
         for engine in self.engines:
             load = engine.load(folder)
             cells = [
@@ -60,11 +53,11 @@ class Race:
                 f"{load.total_seconds:.2f}",
                 f"{load.total_bytes / MEGABYTE:.1f}",
             ]
-            _print_row(engine.name, cells)
+            print_row(engine.name, cells)
 
     def run_suite(self, suite: str, queries: Sequence[Query]) -> None:
         print(f"\nSuite {suite}: milliseconds, then speed as a multiple of DuckDB's")
-        _print_row("", [engine.name for engine in (*self.engines, *self.contestants)])
+        print_row("", [engine.name for engine in (*self.engines, *self.contestants)])
         ratios = {query.name: self._run_query(query.name, query) for query in queries}
         self._print_mean("geometric mean", list(ratios.values()))
         if ratios.keys() >= set(SELECTIVE_QUERIES):
@@ -95,13 +88,13 @@ class Race:
                 ratios[-1] = None
                 self.wrong_answers += 1
         cells = [f"{timing.seconds * 1000:.2f}" for timing in (*timings, reference)]
-        cells += ["WRONG" if ratio is None else _ratio(ratio) for ratio in ratios]
-        _print_row(label, cells, notes)
+        cells += ["WRONG" if ratio is None else format_ratio(ratio) for ratio in ratios]
+        print_row(label, cells, notes)
         return ratios
 
     def _print_mean(self, label: str, ratios_by_query: Sequence[list[Optional[float]]]) -> None:
         means = [
-            "WRONG" if None in ratios else _ratio(statistics.geometric_mean(ratios))
+            "WRONG" if None in ratios else format_ratio(statistics.geometric_mean(ratios))
             for ratios in zip(*ratios_by_query)
         ]
-        _print_row(label, [""] * len(self.engines) + means)
+        print_row(label, [""] * len(self.engines) + means)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import duckdb
 
+import changes
 import workload
 from engines import DuckDB, Engine, Heap, Snowprune
 from lookup import run_lookups
@@ -19,6 +20,7 @@ from race import Race
 from scratch.installation import Installation, pg_config, scratch_installation
 from scratch.server import Server, run_script, scratch_server
 
+OTHER_SUITES = ("lookup", "changes")
 SETTINGS = {
     "shared_buffers": "4GB",
     "work_mem": "256MB",
@@ -33,7 +35,7 @@ SETTINGS = {
 def parse_arguments() -> tuple[argparse.Namespace, dict[str, list[workload.Query]]]:
     """The options, and the chosen queries of each suite."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--suite", choices=[*workload.SUITES, "lookup", "all"], required=True)
+    parser.add_argument("--suite", choices=[*workload.SUITES, *OTHER_SUITES, "all"], required=True)
     parser.add_argument("--rows", type=int, required=True)
     parser.add_argument("--cores", type=int, required=True, help="for every engine")
     parser.add_argument("--queries", default="", help="names from any suite, with commas between")
@@ -48,7 +50,10 @@ def parse_arguments() -> tuple[argparse.Namespace, dict[str, list[workload.Query
         for suite in workload.SUITES
         if names or options.suite in (suite, "all")
     }
-    if unknown := names - {query.name for queries in suites.values() for query in queries}:
+    everything = not names and options.suite in ("changes", "all")
+    options.changes = {part for part in changes.PARTS if everything or part in names}
+    known = options.changes | {query.name for queries in suites.values() for query in queries}
+    if unknown := names - known:
         parser.error(f"no such query: {', '.join(sorted(unknown))}")
     return options, {suite: queries for suite, queries in suites.items() if queries}
 
@@ -83,6 +88,16 @@ def prepare_race(server: Server, rows: int, cores: int, with_heap: bool) -> Race
     return race
 
 
+def run_changes(server: Server, parts: set[str], rows: int, cores: int) -> int:
+    """Print the figures, and return the number of wrong answers."""
+    suite = changes.Changes(server, rows, cores)
+    if not parts.isdisjoint(changes.TRANSACTION_PARTS):
+        suite.run_transactions(parts)
+    if not parts.isdisjoint(changes.EVENT_PARTS):
+        suite.run_on_events(parts, readable_copy(server.installation, workload.data_folder(rows)))
+    return suite.wrong_answers
+
+
 def main() -> int:
     options, suites = parse_arguments()
     cores = confine_to_cores(options.cores)
@@ -97,6 +112,8 @@ def main() -> int:
             wrong_answers += race.wrong_answers
         if options.suite in ("lookup", "all") and not options.queries:
             wrong_answers += run_lookups(server)
+        if options.changes:
+            wrong_answers += run_changes(server, options.changes, options.rows, cores)
     if wrong_answers:
         print(f"\nWrong answers: {wrong_answers}")
     return 1 if wrong_answers else 0

@@ -35,6 +35,16 @@ class Session:
         [(value,)] = self.run(query, parameters)
         return value
 
+    @property
+    def row_count(self) -> int:
+        """How many rows the last statement returned or changed."""
+        return int(self._cursor.rowcount)
+
+    @property
+    def in_transaction(self) -> bool:
+        status = self.connection.info.transaction_status
+        return bool(status != psycopg2.extensions.TRANSACTION_STATUS_IDLE)
+
     def copy(self, statement: str, file: IO[Any]) -> None:
         self._cursor.copy_expert(statement, file, 1 << 18)
 
