@@ -34,7 +34,7 @@ class RoundTrips:
                 f"SELECT snowprune.set_options('{SNOWPRUNE}', compression => '{compression}')"
             )
             twins.copy(table.rows(range(table.row_count)))
-            twins.seal()
+            twins.upkeep("seal")
             # Sparse and single rows are decoded by other code than whole vectors.
             for condition in ("true", "id % 97 = 1", f"id = {table.row_count - 1}"):
                 query = Query(f"SELECT * FROM {TABLE} WHERE {condition}")

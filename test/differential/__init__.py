@@ -2,7 +2,9 @@
 
 column_types  the types, and how to spell their values
 tables        columns filled by a distribution
-loading       the routes by which rows reach a table; add changes and DDL to STEPS
+loading       the routes by which rows reach a table
+changes       UPDATE, DELETE, MERGE, upserts and locks, alone and in transactions
+definitions   indexes, other DDL and maintenance; add a statement to Definer.STEPS
 conditions    WHERE clauses; add a form to Conditions.LEAVES
 queries       whole queries; add joins and grouping to SHAPES
 twins         runs statements on both tables, compares, and keeps the replay script

@@ -8,11 +8,11 @@ COMPRESSIONS = ("zstd", "lz4", "none")
 
 
 class Loader:
-    def __init__(self, rng, twins, table, type_groups, kernels):
+    def __init__(self, rng, twins, table, definer, kernels):
         self.rng = rng
         self.twins = twins
         self.table = table
-        self.type_groups = type_groups
+        self.definer = definer
         self.kernels = kernels
         self.loaded = 0
 
@@ -76,23 +76,11 @@ class Loader:
         self.twins.copy(self._any_rows())
         self.twins.run("ROLLBACK")
 
-    def seal(self):
-        self.twins.seal()
+    def maintain(self):
+        self.rng.choice([self.definer.seal, self.definer.vacuum])()
 
-    def vacuum(self):
-        command = self.rng.choice(["VACUUM", "VACUUM FREEZE", "VACUUM ANALYZE", "VACUUM FULL"])
-        self.twins.run_on_both(f"{command} {TABLE}")
-
-    def add_column(self):
-        column = self.table.add_random_column(self.rng, self.type_groups)
-        default = self.rng.choice(["", f" DEFAULT {quote(self.rng.choice(column.values))}"])
-        definition = f"{column.name} {column.kind.declaration}{default}"
-        self.twins.run_on_both(f"ALTER TABLE {TABLE} ADD COLUMN {definition}")
-
-    def drop_column(self):
-        if len(self.table.columns) > 3:
-            column = self.table.columns.pop(self.rng.randrange(1, len(self.table.columns)))
-            self.twins.run_on_both(f"ALTER TABLE {TABLE} DROP COLUMN {column.name}")
+    def change_columns(self):
+        self.rng.choice([self.definer.add_column, self.definer.drop_column])()
 
     STEPS = {
         bulk_insert: 3,
@@ -100,8 +88,6 @@ class Loader:
         small_inserts: 4,
         savepoints: 2,
         rolled_back_load: 1,
-        seal: 1.5,
-        vacuum: 2,
-        add_column: 1,
-        drop_column: 0.7,
+        maintain: 3.5,
+        change_columns: 1.7,
     }

@@ -105,6 +105,13 @@ def rescanned(rng, table, conditions):
     return Query(text, scans_once=False)
 
 
+def by_key(rng, table):
+    """A range of ids, which the primary key can serve."""
+    start = rng.randrange(table.row_count)
+    outputs = rng.choice(["id", "*"])
+    return Query(f"SELECT {outputs} FROM {TABLE} WHERE id >= {start} AND id < {start * 2 + 5}")
+
+
 SHAPES = {aggregation: 10, projection: 7, rescanned: 1}
 
 

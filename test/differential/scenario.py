@@ -3,10 +3,12 @@
 import random
 from collections import Counter
 
+from differential.changes import Changer
 from differential.column_types import TIME_ZONES, define_types
 from differential.conditions import STABLE_FUNCTION
+from differential.definitions import Definer
 from differential.loading import Loader
-from differential.queries import Query, generate_query
+from differential.queries import Query, by_key, generate_query
 from differential.tables import Table
 from differential.twins import SNOWPRUNE, TABLE, Twins
 from support.inspection import available_kernels
@@ -26,7 +28,14 @@ SESSION_SETTINGS = {
 }
 PRUNING = "snowprune.enable_pruning"
 VECTORIZATION = "snowprune.enable_vectorization"
+SWITCHES = (PRUNING, VECTORIZATION)
 WORKERS = "max_parallel_workers_per_gather"
+NO_INDEXES = {"enable_seqscan": "on", "enable_indexscan": "off", "enable_bitmapscan": "off"}
+INDEX_PATHS = (
+    {"enable_seqscan": "off", "enable_indexscan": "on"},
+    {"enable_seqscan": "off", "enable_bitmapscan": "on"},
+)
+INDEX_NODES = ("Index Scan", "Index Only Scan", "Bitmap Heap Scan")
 
 
 class Scenario:
@@ -40,14 +49,16 @@ class Scenario:
         # How many queries ran, and how many of them took each fast path.
         self.tally = Counter()
 
-    def run(self, queries_per_table):
+    def run(self, queries_per_table, changes_per_table):
         for row_counts, partition_sizes in TABLE_SHAPES:
             with self.twins.episode():
-                table = self._load(self.rng.randint(*row_counts), self.rng.choice(partition_sizes))
+                table, definer = self._load(
+                    self.rng.randint(*row_counts), self.rng.choice(partition_sizes)
+                )
                 self.check(Query(f"SELECT * FROM {TABLE}"))
                 for _ in range(queries_per_table):
                     self.check(generate_query(self.rng, table))
-                assert self.twins.run(f"SELECT * FROM snowprune.verify('{SNOWPRUNE}')") == []
+                self._change(table, definer, changes_per_table)
                 self.twins.run_on_both(f"DROP TABLE {TABLE}")
 
     def _load(self, row_count, partition_rows):
@@ -55,8 +66,32 @@ class Scenario:
         for _ in range(self.rng.randint(4, 8)):
             table.add_random_column(self.rng, self.type_groups)
         self.twins.set({"TimeZone": self.rng.choice(TIME_ZONES), **self._settings()})
-        Loader(self.rng, self.twins, table, self.type_groups, self.kernels).load(partition_rows)
-        return table
+        definer = Definer(self.rng, self.twins, table, self.type_groups)
+        Loader(self.rng, self.twins, table, definer, self.kernels).load(partition_rows)
+        self._verify()
+        return table, definer
+
+    def _change(self, table, definer, steps):
+        changer = Changer(self.rng, self.twins, table)
+        self.twins.set(self._settings())
+        definer.add_primary_key()
+        for _ in range(self.rng.randint(0, 3)):
+            definer.create_index()
+        for _ in range(steps):
+            switches = {name: self.rng.choice(["on", "on", "off"]) for name in SWITCHES}
+            path = self.rng.choice([{}, {}, *INDEX_PATHS])
+            zone = self.rng.choice(["UTC", self.rng.choice(TIME_ZONES)])
+            self.twins.set({"TimeZone": zone, **self._settings(**switches, **path)})
+            self.rng.choice([changer, changer, definer]).step()
+            with self.twins.episode():
+                self.twins.set(self._settings())
+                self.twins.compare_contents()
+                self._verify()
+            self.check(generate_query(self.rng, table), self.rng.choice(INDEX_PATHS))
+            self._check_through_index(by_key(self.rng, table), self.rng.choice(INDEX_PATHS))
+
+    def _verify(self):
+        assert self.twins.run(f"SELECT * FROM snowprune.verify('{SNOWPRUNE}')") == []
 
     def _settings(self, **changes):
         return {
@@ -64,17 +99,18 @@ class Scenario:
             VECTORIZATION: "on",
             WORKERS: 0,
             "snowprune.kernels": "auto",
+            **NO_INDEXES,
         } | changes
 
     def _variations(self):
         """Every kernel variant with all fast paths on, then one mixture of the switches."""
         for kernels in self.kernels:
             yield self._settings(**{"snowprune.kernels": kernels})
-        mixture = {name: self.rng.choice(["on", "off"]) for name in (PRUNING, VECTORIZATION)}
+        mixture = {name: self.rng.choice(["on", "off"]) for name in SWITCHES}
         parallel = "off" not in mixture.values() or self.rng.random() < 0.2
         yield self._settings(**mixture, **{WORKERS: 2 if parallel else 0})
 
-    def check(self, query):
+    def check(self, query, index_path=None):
         # Drawn whatever the outcome and the CPU, so that a seed gives the same queries everywhere.
         variations = list(self._variations())
         with self.twins.episode():
@@ -92,6 +128,19 @@ class Scenario:
                         self.tally["pruned"] += plan.total("Pruned by Filter") > 0
                         self.tally["vectorized filter"] += plan.has_vectorized_filter()
                         self.tally["vectorized aggregate"] += plan.has_vectorized_aggregate()
+            if index_path is not None:
+                self._compare_through_index(query, expected, index_path)
+
+    def _check_through_index(self, query, path):
+        with self.twins.episode():
+            self.twins.set(self._settings())
+            self._compare_through_index(query, self.twins.expectation(query), path)
+
+    def _compare_through_index(self, query, expected, path):
+        self.twins.set(self._settings(**path))
+        if self.twins.compare(query, expected):
+            used = {node["Node Type"] for node in self.twins.plan(query).nodes}
+            self.tally.update(used.intersection(INDEX_NODES))
 
     def _checked_plan(self, query, settings):
         plan = self.twins.plan(query)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Optional
 
 import psycopg2
+import psycopg2.errorcodes
 
 from scratch.installation import CHECKOUT
 from support.inspection import Plan
@@ -15,6 +16,7 @@ from support.inspection import Plan
 TABLE = "@table"
 HEAP, SNOWPRUNE = "heap_twin", "snowprune_twin"
 DATA_EXCEPTION_CLASS = "22"
+REFUSED_CHANGES = (psycopg2.errorcodes.UNIQUE_VIOLATION, psycopg2.errorcodes.INVALID_CURSOR_STATE)
 FAILURES_FOLDER = CHECKOUT / "build" / "failures"
 LONGEST_PRINTED_SCRIPT = 6000
 COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n"})
@@ -23,12 +25,20 @@ COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n"})
 @dataclass
 class Outcome:
     rows: Optional[Counter] = None
+    count: int = 0
     sqlstate: Optional[str] = None
     message: str = ""
 
     @property
     def is_data_exception(self):
         return self.sqlstate is not None and self.sqlstate.startswith(DATA_EXCEPTION_CLASS)
+
+
+def _assert_same_rows(expected, actual):
+    assert actual.rows is not None, f"only snowprune fails: {actual.message}"
+    missing = list((expected.rows - actual.rows).elements())[:5]
+    surplus = list((actual.rows - expected.rows).elements())[:5]
+    assert not missing and not surplus, f"only heap: {missing}\nonly snowprune: {surplus}"
 
 
 class Twins:
@@ -62,15 +72,50 @@ class Twins:
             self.script.append(f"COPY {table} FROM STDIN;\n{data}\\.")
             self.session.copy(f"COPY {table} FROM STDIN", io.StringIO(data))
 
-    def seal(self):
-        self.run(f"SELECT snowprune.seal('{SNOWPRUNE}')")
+    def upkeep(self, function):
+        self.run(f"SELECT snowprune.{function}('{SNOWPRUNE}')")
+
+    def _attempt(self, statement):
+        """A statement's outcome. Its failure leaves an open transaction usable."""
+        protected = self.session.in_transaction
+        if protected:
+            self.run("SAVEPOINT trial")
+        outcome = self._outcome_of([statement])
+        if protected:
+            self.run(("" if outcome.sqlstate is None else "ROLLBACK TO trial; ") + "RELEASE trial")
+        return outcome
+
+    def can_evaluate(self, condition):
+        """Whether a condition fails on no row."""
+        with self.episode():
+            return self._attempt(f"SELECT count({condition}) FROM {HEAP}").sqlstate is None
+
+    def change(self, statement):
+        """Run a statement on both, and check that its error, or its count and rows, agree."""
+        expected = self._attempt(statement.replace(TABLE, HEAP))
+        if expected.sqlstate is None:
+            actual = self._outcome_of([statement.replace(TABLE, SNOWPRUNE)])
+            _assert_same_rows(expected, actual)
+            assert actual.count == expected.count
+        else:
+            assert (
+                expected.is_data_exception or expected.sqlstate in REFUSED_CHANGES
+            ), f"the generated statement is invalid: {expected.message}"
+            actual = self._attempt(statement.replace(TABLE, SNOWPRUNE))
+            assert actual.sqlstate == expected.sqlstate, expected.message + actual.message
+
+    def compare_contents(self):
+        self.change(f"SELECT id, md5(CAST(whole AS text)) FROM {TABLE} AS whole")
 
     def outcome(self, query, table, prefix=""):
         *preparation, statement = query.statements(table)
+        return self._outcome_of([*preparation, prefix + statement])
+
+    def _outcome_of(self, statements):
         try:
-            for step in preparation:
-                self.run(step)
-            return Outcome(rows=Counter(self.run(prefix + statement)))
+            for statement in statements:
+                rows = self.run(statement)
+            return Outcome(rows=Counter(rows), count=self.session.row_count)
         except psycopg2.Error as error:
             if error.pgcode is None:
                 raise
@@ -93,10 +138,7 @@ class Twins:
         """Check snowprune's outcome against heap's, and return whether both gave rows."""
         actual = self.outcome(query, SNOWPRUNE)
         if expected.rows is not None:
-            assert actual.rows is not None, f"only snowprune fails: {actual.message}"
-            missing = list((expected.rows - actual.rows).elements())[:5]
-            surplus = list((actual.rows - expected.rows).elements())[:5]
-            assert not missing and not surplus, f"only heap: {missing}\nonly snowprune: {surplus}"
+            _assert_same_rows(expected, actual)
             return True
         if actual.sqlstate != expected.sqlstate:
             # Skipping rows may avoid a condition's error, and then meet another. The outputs are
