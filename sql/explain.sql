@@ -7,7 +7,7 @@ DECLARE
     part text;
 BEGIN
     FOR part IN EXECUTE format('EXPLAIN (%s) %s', options, query) LOOP
-        RETURN QUERY SELECT regexp_replace(line, '(bytes=|Bytes.Scanned\W+)[1-9]\d*', '\1N')
+        RETURN QUERY SELECT regexp_replace(rtrim(line, ','), '(bytes=|Bytes.Scanned\W+)[1-9]\d*', '\1N')
                      FROM lines(part) AS line WHERE line ~ 'Partitions|Prun|Bytes|Filter';
     END LOOP;
 END $$;
