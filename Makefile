@@ -7,6 +7,8 @@
 #   make test          all tests; TESTS='differential or crash' keeps those whose names match
 #   make accept        take the output of sql/*.sql as expected; TESTS chooses as above
 #   make test-flights  three million real flights, compared with heap
+#   make test-server-suites  PostgreSQL 15's own suites, compared with heap
+#   make test-large    over 100 million rows, and a million single-row commits
 #   make bench         SUITE=prune|scan|join|lookup|changes|all ROWS= QUERIES=a,b CORES= SKIP=heap
 #   make format, make lint
 
@@ -84,7 +86,7 @@ ROWS = 10000000
 CORES = 2
 PYTEST = -m pytest $(if $(TESTS),-k '$(TESTS)') $(PYTEST_OPTIONS)
 
-.PHONY: demo psql test accept test-flights bench format lint
+.PHONY: demo psql test accept test-flights test-server-suites test-large bench format lint
 demo:
 	@scripts/with-tools server -- python demo/run.py
 psql:
@@ -95,6 +97,10 @@ accept:
 	@scripts/with-tools server tests -- python $(PYTEST) test/test_regress.py --accept
 test-flights:
 	@scripts/with-tools server duckdb npm -- python $(PYTEST) test/flights.py
+test-server-suites:
+	@scripts/with-tools server tests bzip2 -- python $(PYTEST) test/server_suites.py
+test-large:
+	@scripts/with-tools server tests -- python $(PYTEST) test/large_table.py
 bench:
 	@scripts/with-tools server duckdb -- python bench/run.py --suite '$(SUITE)' --rows '$(ROWS)' \
 		--cores '$(CORES)' --queries '$(QUERIES)' --skip '$(SKIP)'

@@ -33,6 +33,11 @@ def pg_config(option: str) -> str:
     return subprocess.check_output([PG_CONFIG, f"--{option}"], text=True).strip()
 
 
+def suite_program(suite: str, name: str) -> Path:
+    """One of the test drivers that are installed beside PGXS."""
+    return Path(pg_config("pgxs")).parents[1] / "test" / suite / name
+
+
 def clean_environment() -> dict[str, str]:
     """The environment without anything that could lead a program to the user's own server."""
     ignored = ("PG", "PSQL", "LC_", "LANG", "MAKELEVEL", "MAKEFLAGS", "MFLAGS")
