@@ -10,12 +10,17 @@ from scratch.session import Session
 from support import batches
 from support.batches import BULK, SMALL, Traffic, visible_batches
 from support.inspection import assert_sound
+from support.transfers import Transfers
 
 CRASHES = 5
 MINIMAL_WAL = {"wal_level": "minimal", "max_wal_senders": "0"}
 # Few buffers and frequent checkpoints leave the file with a mixture of old and new pages.
 RESTLESS = {"shared_buffers": "2MB", "min_wal_size": "2MB", "max_wal_size": "2MB"}
 INITDB_OPTIONS = ("--data-checksums", "--wal-segsize=1")
+
+each_configuration = pytest.mark.parametrize(
+    "settings", [{}, RESTLESS, RESTLESS | MINIMAL_WAL], ids=["default", "restless", "minimal_wal"]
+)
 
 
 def crash_and_reconnect(server):
@@ -24,28 +29,34 @@ def crash_and_reconnect(server):
     return closing(Session(server))
 
 
-@pytest.mark.parametrize(
-    "settings", [{}, RESTLESS, RESTLESS | MINIMAL_WAL], ids=["default", "restless", "minimal_wal"]
-)
-def test_kill_during_loads(own_server, settings):
-    server = own_server(settings, initdb_options=INITDB_OPTIONS)
-    batches.create_table(Session(server))
-    traffic = Traffic(server)
+def kill_repeatedly(server, workload, commits):
     for crash in range(CRASHES):
-        with traffic.running(seed=crash, commits=25, until_crash=True):
+        with workload.running(seed=crash, commits=commits, until_crash=True):
             time.sleep(random.Random(crash).uniform(0, 0.1))
             server.kill()
         server.start()
         with closing(Session(server)) as session:
-            traffic.check(session)
-            assert_sound(session, "batches")
+            workload.audit(session)
 
     with closing(Session(server)) as session:
-        batches.reclaim(session)
-        traffic.check(session)
-        assert_sound(session, "batches")
+        for table in workload.TABLES:
+            batches.reclaim(session, table)
+        workload.audit(session)
     server.stop()
     server.run("pg_checksums", "--check", str(server.data_folder))
+
+
+@each_configuration
+def test_kill_during_loads(own_server, settings):
+    server = own_server(settings, initdb_options=INITDB_OPTIONS)
+    batches.create_table(Session(server))
+    kill_repeatedly(server, Traffic(server), commits=25)
+
+
+@each_configuration
+def test_kill_during_transfers(own_server, settings):
+    server = own_server(settings, initdb_options=INITDB_OPTIONS)
+    kill_repeatedly(server, Transfers(server), commits=200)
 
 
 def test_open_transaction_is_lost_though_its_pages_were_written(own_server):

@@ -1,5 +1,7 @@
 """A streaming standby holds the same pages and gives the same answers."""
 
+from contextlib import closing
+
 import psycopg2
 import psycopg2.errorcodes
 import pytest
@@ -9,6 +11,7 @@ from scratch.session import Session
 from support import batches
 from support.batches import BULK, SMALL, Traffic, visible_batches
 from support.inspection import Plan, assert_sound
+from support.transfers import Transfers
 
 SETTINGS = {
     # The standby stops if replaying a record gives any page but the one the primary wrote.
@@ -33,6 +36,11 @@ class Replication:
         replayed = "SELECT pg_last_wal_replay_lsn() >= %s"
         wait_until(lambda: reader.value(replayed, [position]), "the standby has caught up")
         return reader
+
+    def assert_is_conflict(self, error):
+        # The driver reports the end of an idle connection without its SQLSTATE.
+        assert error.pgcode in (psycopg2.errorcodes.SERIALIZATION_FAILURE, None), error
+        assert "conflict with recovery" in self.standby.log_file.read_text()
 
     def file_size(self):
         return self.writer.value("SELECT pg_relation_size('batches')")
@@ -59,6 +67,33 @@ def test_standby_follows_and_takes_over(replication):
     batches.reclaim(reader)
     assert visible_batches(reader) == traffic.committed | {-1: BULK, -2: SMALL}
     assert_sound(reader, "batches")
+
+
+@pytest.mark.parametrize("delay", ["0", "10s"], ids=["readers_cancelled", "replay_waits"])
+def test_transfers_add_up_on_the_standby(replication, delay):
+    transfers = Transfers(replication.primary)
+    replication.standby.configure({"max_standby_streaming_delay": delay})
+    replication.caught_up_reader().run("SELECT pg_reload_conf()")
+    answers = []
+
+    def has_read_enough():
+        try:
+            with closing(Session(replication.standby)) as reader:
+                answers.append(transfers.balanced_ledger(reader))
+        except psycopg2.Error as error:
+            replication.assert_is_conflict(error)
+        return len(set(map(len, answers))) >= 20 and len(transfers.committed) >= 600
+
+    with transfers.running(seed=1, commits=20):
+        wait_until(has_read_enough, "the standby has shown many states of the ledger")
+    reader = replication.caught_up_reader()
+    transfers.audit(reader)
+
+    assert reader.value("SELECT pg_promote()")
+    transfers.server = replication.standby
+    with transfers.running(seed=2, commits=100):
+        pass
+    transfers.audit(reader)
 
 
 def test_reused_pages_are_replayed(replication):
@@ -96,8 +131,6 @@ def test_old_snapshot_is_cancelled_rather_than_misled(replication):
     try:
         rows += reader.run("FETCH ALL FROM reading")
     except psycopg2.Error as error:
-        # The driver reports the end of an idle connection without its SQLSTATE.
-        assert error.pgcode in (psycopg2.errorcodes.SERIALIZATION_FAILURE, None)
-        assert "conflict with recovery" in replication.standby.log_file.read_text()
+        replication.assert_is_conflict(error)
     else:
         assert sorted(rows) == expected

@@ -139,8 +139,7 @@ class Scenario:
     def _compare_through_index(self, query, expected, path):
         self.twins.set(self._settings(**path))
         if self.twins.compare(query, expected):
-            used = {node["Node Type"] for node in self.twins.plan(query).nodes}
-            self.tally.update(used.intersection(INDEX_NODES))
+            self.tally.update(filter(self.twins.plan(query).has_node, INDEX_NODES))
 
     def _checked_plan(self, query, settings):
         plan = self.twins.plan(query)

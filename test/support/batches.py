@@ -1,15 +1,8 @@
 """A table loaded in numbered batches, whose every row can be checked without a second copy."""
 
 import itertools
-import random
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
 
-import psycopg2
-
-from scratch.server import wait_until
-from scratch.session import Session
+from support.workload import Workload
 
 # With this many rows to a partition, the first size is staged and the second is not.
 PARTITION_ROWS = 500
@@ -41,24 +34,22 @@ def visible_batches(session, table="batches"):
     return {batch: count for batch, count, _ in rows}
 
 
-def reclaim(session):
+def reclaim(session, table="batches"):
     """Seal and vacuum until all that can be freed is ready for reuse."""
-    session.run("SELECT snowprune.seal('batches')")
+    session.run("SELECT snowprune.seal(%s)", [table])
     for _ in range(2):
         # Freed pages wait for the transactions that were running, so let newer ones pass.
         session.run("SELECT pg_current_xact_id()")
-        session.run("VACUUM batches")
+        session.run(f"VACUUM {table}")
 
 
-class Traffic:
+class Traffic(Workload):
     """Concurrent loaders, a reader and maintenance, with a ledger of what must be in the table."""
 
+    TABLES = ("batches",)
+
     def __init__(self, server, database="postgres"):
-        self.server = server
-        self.database = database
-        self.committed = {}
-        # COMMIT was sent, and may or may not have taken effect.
-        self.offered = {}
+        super().__init__(server, database)
         self._batch_numbers = itertools.count(1)
 
     def check(self, session):
@@ -67,38 +58,8 @@ class Traffic:
         assert required.items() - visible.items() == set(), "committed batches are not whole"
         assert visible.items() - dict(self.offered).items() == set(), "uncommitted rows are visible"
 
-    @contextmanager
-    def running(self, seed, commits, until_crash=False):
-        """Enter the block after so many commits; the traffic goes on until it is left."""
-        stopping = threading.Event()
-        goal = len(self.committed) + commits
-        steps = (self._load_bulk, self._load_small, self._load_mixed, self._read, self._maintain)
-
-        def repeat(step):
-            rng = random.Random(f"{seed} {step.__name__}")
-            try:
-                with closing(Session(self.server, self.database)) as session:
-                    while not stopping.is_set():
-                        step(session, rng)
-                        stopping.wait(rng.uniform(0, 0.01))
-            except psycopg2.Error as error:
-                # An error without an SQLSTATE is a lost connection.
-                if not until_crash or error.pgcode is not None:
-                    raise
-
-        with ThreadPoolExecutor(len(steps)) as threads:
-            tasks = [threads.submit(repeat, step) for step in steps]
-            try:
-                wait_until(
-                    lambda: len(self.committed) >= goal or any(task.done() for task in tasks),
-                    "the loaders have committed",
-                )
-                yield
-            finally:
-                stopping.set()
-        for task in tasks:
-            task.result()
-        assert len(self.committed) >= goal
+    def steps(self):
+        return (self._load_bulk, self._load_small, self._load_mixed, self._read, self._maintain)
 
     def _transaction(self, session, rng, sizes):
         kept = {}
@@ -114,9 +75,7 @@ class Traffic:
         if rng.random() < 0.15:
             session.run("ROLLBACK")
         else:
-            self.offered.update(kept)
-            session.run("COMMIT")
-            self.committed.update(kept)
+            self._commit(session, kept)
 
     def _load_bulk(self, session, rng):
         self._transaction(session, rng, [rng.randint(PARTITION_ROWS, 2 * BULK)])

@@ -42,6 +42,9 @@ class Plan:
     def total(self, counter):
         return sum(node.get(counter, 0) for node in self.nodes)
 
+    def has_node(self, node_type):
+        return any(node["Node Type"] == node_type for node in self.nodes)
+
     def has_vectorized_filter(self):
         return any(node.get("Vectorized Filter") for node in self.nodes)
 
