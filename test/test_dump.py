@@ -6,6 +6,7 @@ import pytest
 
 from scratch.session import Session
 from support.inspection import assert_sound, partition_sizes
+from support.transfers import Transfers
 
 LOAD = "INSERT INTO notes SELECT n, repeat('note ', 20) || n FROM generate_series({}, {}) AS n"
 ROWS = "SELECT * FROM notes ORDER BY id"
@@ -37,3 +38,22 @@ def test_dump_and_restore(session, new_database, form, scope):
         assert partition_sizes(restored, "notes") == [100] * 15
         assert all("lz4" in encoding for (encoding,) in restored.run(LAYOUT))
         assert_sound(restored, "notes")
+
+
+@pytest.mark.parametrize("scope", [(), ("--table=accounts",)], ids=["database", "table"])
+def test_parallel_dump_during_transfers(own_server, scope):
+    source, target = own_server(), own_server()
+    transfers = Transfers(source)
+    dump = str(source.folder / "dump")
+    with transfers.running(seed=1, commits=100):
+        snapshot_holder = Session(source)
+        snapshot_holder.run("BEGIN ISOLATION LEVEL REPEATABLE READ")
+        snapshot = snapshot_holder.value("SELECT pg_export_snapshot()")
+        source.run("pg_dump", "-Fd", "--jobs=2", f"--snapshot={snapshot}", f"--file={dump}", *scope)
+    target.run("pg_restore", "--exit-on-error", "--jobs=2", "--dbname=postgres", dump)
+
+    restored = Session(target)
+    for table in ["accounts"] if scope else transfers.TABLES:
+        rows = f"SELECT * FROM {table} ORDER BY id"
+        assert restored.run(rows) == snapshot_holder.run(rows)
+        assert_sound(restored, table)
