@@ -63,6 +63,11 @@ CREATE FUNCTION seal(tbl regclass) RETURNS bigint
 AS 'MODULE_PATHNAME', 'sp_seal' LANGUAGE c STRICT;
 COMMENT ON FUNCTION seal IS 'turns staged rows into micro-partitions, and returns how many it made';
 
+CREATE FUNCTION compact(tbl regclass) RETURNS bigint
+AS 'MODULE_PATHNAME', 'sp_compact_table' LANGUAGE c STRICT;
+COMMENT ON FUNCTION compact
+IS 'rewrites the micro-partitions that have deleted rows, and returns how many it replaced';
+
 CREATE FUNCTION verify(tbl regclass)
 RETURNS TABLE (table_name regclass, partition_id bigint, problem text)
 AS 'MODULE_PATHNAME', 'sp_verify' LANGUAGE c STRICT;

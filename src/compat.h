@@ -4,6 +4,7 @@
 
 #include "postgres.h"
 
+#include "access/genam.h"
 #include "access/htup_details.h"
 #include "catalog/storage.h"
 #include "commands/explain.h"
@@ -16,6 +17,7 @@
 #include "utils/acl.h"
 #include "utils/pg_locale.h"
 #include "utils/rel.h"
+#include "utils/tuplesort.h"
 
 #if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 190000
 #error "snowprune needs PostgreSQL 15, 16, 17 or 18"
@@ -36,6 +38,9 @@
 #else
 typedef RelFileNode RelFileLocator;
 typedef bool TU_UpdateIndexes;
+#define pgstat_count_heap_update(relation, hot, new_page) pgstat_count_heap_update(relation, hot)
+#define tuplesort_getdatum(sort, forward, copy, value, is_null, abbreviation) \
+	tuplesort_getdatum(sort, forward, value, is_null, abbreviation)
 #define TU_None false
 #define TU_All true
 #define RelFileLocatorEquals RelFileNodeEquals
@@ -53,9 +58,18 @@ typedef bool TU_UpdateIndexes;
 #include "commands/explain_state.h"
 #define sp_collation_is_c(collation) (pg_newlocale_from_collation(collation)->collate_is_c)
 #define sp_vacuum_delay_point() vacuum_delay_point(false)
+#define sp_conditional_lock_tuple(relation, tid, mode) \
+	ConditionalLockTuple(relation, tid, mode, false)
+#define sp_conditional_transaction_wait(xid) ConditionalXactLockTableWait(xid, false)
 #else
+#define pgstat_report_vacuum(table, shared, live, dead, started) \
+	((void) (started), pgstat_report_vacuum(table, shared, live, dead))
 #define sp_collation_is_c(collation) lc_collate_is_c(collation)
 #define sp_vacuum_delay_point() vacuum_delay_point()
+#define sp_conditional_lock_tuple(relation, tid, mode) ConditionalLockTuple(relation, tid, mode)
+#define sp_conditional_transaction_wait(xid) ConditionalXactLockTableWait(xid)
+#define index_beginscan(table, index, snapshot, instrument, keys, orderings) \
+	index_beginscan(table, index, snapshot, keys, orderings)
 #define heap_form_minimal_tuple(descriptor, values, nulls, extra) \
 	heap_form_minimal_tuple(descriptor, values, nulls)
 #endif
@@ -82,21 +96,19 @@ sp_vacuum_oldest_xmin(Relation relation, VacuumParams *params, MultiXactId *olde
 #endif
 }
 
-/* 18 added a count of frozen pages to one call, and the start time to the other. */
+/* 18 added a count of frozen pages. */
 static inline void
-sp_vacuum_report(Relation relation, BlockNumber pages, double live_rows, double dead_rows,
-				 TransactionId frozen_xid, MultiXactId oldest_multixact, TimestampTz started)
+sp_update_class_statistics(Relation relation, BlockNumber pages, double rows,
+						   TransactionId frozen_xid, MultiXactId oldest_multixact)
 {
-	bool has_index = relation->rd_rel->relhasindex;
+	bool has_index = relation->rd_rel->relhasindex && RelationGetIndexList(relation) != NIL;
 
 #if PG_VERSION_NUM >= 180000
-	vac_update_relstats(relation, pages, live_rows, 0, 0, has_index, frozen_xid, oldest_multixact,
-						NULL, NULL, false);
-	pgstat_report_vacuum(RelationGetRelid(relation), false, live_rows, dead_rows, started);
+	vac_update_relstats(relation, pages, rows, 0, 0, has_index, frozen_xid, oldest_multixact, NULL,
+						NULL, false);
 #else
-	vac_update_relstats(relation, pages, live_rows, 0, has_index, frozen_xid, oldest_multixact,
-						NULL, NULL, false);
-	pgstat_report_vacuum(RelationGetRelid(relation), false, live_rows, dead_rows);
+	vac_update_relstats(relation, pages, rows, 0, has_index, frozen_xid, oldest_multixact, NULL,
+						NULL, false);
 #endif
 }
 

@@ -4,6 +4,7 @@
 #include "utils/guc.h"
 
 #include "encoding/encoding.h"
+#include "exec/plan_tuning.h"
 #include "planner/paths.h"
 #include "settings.h"
 #include "storage/locator.h"
@@ -90,6 +91,7 @@ _PG_init(void)
 	sp_locators_init();
 	sp_access_method_init();
 	sp_statement_hooks_init();
+	sp_plan_tuning_init();
 	sp_scan_paths_init();
 	sp_aggregate_paths_init();
 }

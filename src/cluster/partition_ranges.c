@@ -57,7 +57,7 @@ null_range(const Ranger *ranger)
 static PartitionRange *
 range_from_zone(const Ranger *ranger)
 {
-	if (ranger->column < 0 || ranger->predicate != NULL)
+	if (ranger->column < 0 || ranger->predicate != NULL || ranger->scan->live == SHARE_NONE)
 		return NULL;
 
 	const Zone *zone = sp_cursor_zone(&ranger->scan->cursor, ranger->column);

@@ -160,9 +160,9 @@ sp_filter_judge(Filter *filter, ZoneSource zones)
 	return share;
 }
 
-/* For a partition that has a visible row. Conditions that all its rows pass are then skipped. */
+/* Conditions that all the partition's rows pass are then skipped. */
 Share
-sp_filter_enter_partition(Filter *filter, ZoneSource zones)
+sp_filter_enter_partition(Filter *filter, ZoneSource zones, bool surely_has_row)
 {
 	Share share = SHARE_ALL;
 
@@ -170,7 +170,7 @@ sp_filter_enter_partition(Filter *filter, ZoneSource zones)
 	{
 		Condition *condition = &filter->conditions[index];
 
-		if (share == SHARE_ALL)
+		if (share == SHARE_ALL && surely_has_row)
 			note_reached(filter, condition);
 		condition->share = judge_condition(filter, condition, zones);
 		share = Min(share, condition->share);
@@ -273,16 +273,22 @@ sp_filter_row(Filter *filter, Batch *batch, int row)
 	return true;
 }
 
-/* For a caller that is certain to want every row. */
-void
+/* For a caller that is certain to want every row. Returns how many it cleared. */
+int
 sp_filter_remaining_rows(Filter *filter, Batch *batch, RowMask *rows)
 {
 	uint16 listed[VECTOR_ROWS];
 	int count = filter->remaining_count > 0 ? sp_mask_rows(rows, listed) : 0;
+	int cleared = 0;
 
 	for (int index = 0; index < count; index++)
 		if (!sp_filter_row(filter, batch, listed[index]))
+		{
 			sp_bit_clear(rows->words, listed[index]);
+			cleared++;
+		}
+	filter->remaining_count = 0;
+	return cleared;
 }
 
 /* Evaluate every condition on a row from elsewhere. */

@@ -45,10 +45,10 @@ extern void sp_filter_bind(Filter *filter, Binding binding);
 extern void sp_filter_rescan(Filter *filter);
 
 extern Share sp_filter_judge(Filter *filter, ZoneSource zones);
-extern Share sp_filter_enter_partition(Filter *filter, ZoneSource zones);
+extern Share sp_filter_enter_partition(Filter *filter, ZoneSource zones, bool surely_has_row);
 extern void sp_filter_batch(Filter *filter, Batch *batch, RowMask *rows, const ZoneSource *zones);
 extern bool sp_filter_row(Filter *filter, Batch *batch, int row);
-extern void sp_filter_remaining_rows(Filter *filter, Batch *batch, RowMask *rows);
+extern int sp_filter_remaining_rows(Filter *filter, Batch *batch, RowMask *rows);
 extern bool sp_filter_test_slot(Filter *filter, TupleTableSlot *slot);
 extern List *sp_filter_clauses(const Filter *filter, bool vectorized);
 

@@ -3,6 +3,7 @@
 
 #include "access/parallel.h"
 
+#include "exec/bulk_delete.h"
 #include "exec/scan_node.h"
 #include "vector/kernels.h"
 
@@ -43,11 +44,20 @@ enter_partition(TableScan *scan)
 {
 	ScanNode *node = scan->owner;
 	ZoneSource zones = sp_zones_at_cursor(&scan->cursor);
-	Share share = sp_filter_enter_partition(node->filter, zones);
+
+	/* Its marks alone show that it has no row to give. */
+	if (scan->live == SHARE_NONE)
+	{
+		node->counters.values[COUNTER_FROM_METADATA]++;
+		return false;
+	}
+
+	bool has_row = scan->deletions.root.height == 0 || !sp_entry_is_staging(&scan->reader.entry);
+	Share share = sp_filter_enter_partition(node->filter, zones, has_row);
 
 	if (share == SHARE_NONE)
 		return false;
-	if (share == SHARE_ALL && scan->visible == SHARE_ALL && node->filter->prunes &&
+	if (share == SHARE_ALL && scan->live == SHARE_ALL && node->filter->prunes &&
 		node->take_metadata != NULL &&
 		node->take_metadata(node->consumer, zones, scan->reader.row_count))
 	{
@@ -85,6 +95,8 @@ filter_batch(TableScan *scan)
 					scan->reader.row_count > VECTOR_ROWS ? &zones : NULL);
 	if (is_instrumented(node))
 		node->counters.values[COUNTER_REMOVED_ROWS] += count - sp_kernels->count_rows(rows);
+	if (node->deletes_for != NULL)
+		sp_bulk_delete(node);
 }
 
 static void
@@ -218,11 +230,9 @@ sp_scan_node_next_batch(ScanNode *node)
 	fill_slot(node);
 	while (count == 0 && sp_scan_next_batch(node->scan, ForwardScanDirection))
 	{
-		int candidates = sp_kernels->count_rows(&batch->selection);
-
-		sp_filter_remaining_rows(node->filter, batch, &batch->selection);
+		node->counters.values[COUNTER_REMOVED_ROWS] +=
+			sp_filter_remaining_rows(node->filter, batch, &batch->selection);
 		count = sp_kernels->count_rows(&batch->selection);
-		node->counters.values[COUNTER_REMOVED_ROWS] += candidates - count;
 	}
 	if (count == 0)
 		finish(node);
@@ -306,6 +316,15 @@ static const CustomExecMethods methods = {
 	.InitializeWorkerCustomScan = initialize_worker,
 	.ExplainCustomScan = sp_explain_scan,
 };
+
+/* NULL for any other node. */
+ScanNode *
+sp_as_scan_node(PlanState *state)
+{
+	return IsA(state, CustomScanState) && ((CustomScanState *) state)->methods == &methods
+			   ? (ScanNode *) state
+			   : NULL;
+}
 
 static Node *
 create_state(CustomScan *plan)

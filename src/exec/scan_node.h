@@ -31,10 +31,14 @@ typedef struct ScanNode
 	/* Set by a node that takes batches. True if it took all of a partition from its zones. */
 	bool (*take_metadata)(void *consumer, ZoneSource zones, int row_count);
 	void *consumer;
+
+	/* The DELETE whose work this scan does, as far as it can. */
+	ModifyTableState *deletes_for;
 } ScanNode;
 
 extern const CustomScanMethods sp_scan_plan_methods;
 
+extern ScanNode *sp_as_scan_node(PlanState *state);
 extern Batch *sp_scan_node_next_batch(ScanNode *node);
 extern int64 sp_scan_node_count_assigned(ScanNode *node);
 extern void sp_explain_scan(CustomScanState *state, List *ancestors, ExplainState *explain);

@@ -3,6 +3,7 @@
 #define SNOWPRUNE_PLANNER_PATHS_H
 
 #include "nodes/pathnodes.h"
+#include "utils/rel.h"
 
 /* What a kernel costs for each row, as a share of cpu_operator_cost. */
 #define KERNEL_COST_SHARE 0.04
@@ -16,5 +17,8 @@ typedef struct ScanPath
 extern void sp_scan_paths_init(void);
 extern void sp_aggregate_paths_init(void);
 extern ScanPath *sp_scan_path_of(PlannerInfo *root, RelOptInfo *table);
+extern double sp_share_of_work(int workers);
+extern void sp_reprice_paths(PlannerInfo *root, RelOptInfo *table, Relation relation,
+							 const Bitmapset *columns);
 
 #endif

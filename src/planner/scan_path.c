@@ -56,15 +56,22 @@ columns_used(RelOptInfo *table)
 	return columns;
 }
 
-/* The node's slot is virtual and has no xmin or its kin; and only a TID scan knows CURRENT OF. */
+/* Only a TID scan can test that. */
 static bool
-needs_ordinary_scan(RelOptInfo *table, const Bitmapset *columns)
+has_current_of(RelOptInfo *table)
 {
 	ListCell *cell;
 
 	foreach(cell, table->baserestrictinfo)
 		if (IsA(lfirst_node(RestrictInfo, cell)->clause, CurrentOfExpr))
 			return true;
+	return false;
+}
+
+/* The node's slot is virtual, and has no xmin or its kin. */
+static bool
+needs_ordinary_scan(const Bitmapset *columns)
+{
 	for (int attribute = MaxCommandIdAttributeNumber; attribute <= MinTransactionIdAttributeNumber;
 		 attribute++)
 		if (bms_is_member(attribute - FirstLowInvalidHeapAttributeNumber, columns))
@@ -72,8 +79,9 @@ needs_ordinary_scan(RelOptInfo *table, const Bitmapset *columns)
 	return false;
 }
 
-static double
-share_of_work(int workers)
+/* Of each process in a parallel plan, as the server reckons it. */
+double
+sp_share_of_work(int workers)
 {
 	double leader = parallel_leader_participation ? Max(1.0 - 0.3 * workers, 0) : 0;
 
@@ -87,7 +95,7 @@ set_costs(ScanPath *scan, PlannerInfo *root, const ScanEstimate *estimate, int c
 	RelOptInfo *table = path->parent;
 	double read_share = estimate->rows / Max(estimate->stored_rows, 1);
 	double column_share = Min((double) column_count / Max(table->max_attr, 1), 1);
-	double work_share = share_of_work(path->parallel_workers);
+	double work_share = sp_share_of_work(path->parallel_workers);
 	List *row_conditions = estimate->row_conditions;
 	double evaluated_rows = Min(estimate->rows, table->rows);
 	double page_cost;
@@ -143,17 +151,6 @@ create_path(PlannerInfo *root, RelOptInfo *table, const ScanEstimate *estimate, 
 	return scan;
 }
 
-static List *
-without_sequential_scans(List *paths)
-{
-	ListCell *cell;
-
-	foreach(cell, paths)
-		if (((Path *) lfirst(cell))->pathtype == T_SeqScan)
-			paths = foreach_delete_current(paths, cell);
-	return paths;
-}
-
 /* Workers are chosen as for a heap table of the rows that are left, and take whole partitions. */
 static int
 choose_workers(RelOptInfo *table, const ScanEstimate *estimate)
@@ -167,33 +164,35 @@ choose_workers(RelOptInfo *table, const ScanEstimate *estimate)
 		(int) Min(max_parallel_workers_per_gather, Max(estimate->partitions - 1, 0)));
 }
 
-/* The serial path, and a partial one if it is wanted and worthwhile. NULL for other tables. */
-static ScanPath *
-create_paths(PlannerInfo *root, RelOptInfo *table, ScanPath **partial)
+/* NULL unless it is a snowprune table that is scanned itself, in full. */
+static Relation
+open_if_scanned(PlannerInfo *root, RelOptInfo *table)
 {
 	RangeTblEntry *entry = planner_rt_fetch(table->relid, root);
 
 	if (entry->rtekind != RTE_RELATION || entry->inh || entry->tablesample != NULL ||
-		IS_DUMMY_REL(table))
+		IS_DUMMY_REL(table) || has_current_of(table))
 		return NULL;
 
 	Relation relation = table_open(entry->relid, NoLock);
-	bool is_ours = sp_is_snowprune_table(relation);
-	Bitmapset *columns = is_ours ? columns_used(table) : NULL;
 
-	if (!is_ours || needs_ordinary_scan(table, columns))
-	{
-		table_close(relation, NoLock);
-		return NULL;
-	}
+	if (sp_is_snowprune_table(relation))
+		return relation;
+	table_close(relation, NoLock);
+	return NULL;
+}
 
+/* The serial path, and a partial one if it is wanted and worthwhile. */
+static ScanPath *
+create_paths(PlannerInfo *root, RelOptInfo *table, Relation relation, const Bitmapset *columns,
+			 ScanPath **partial)
+{
 	ScanEstimate estimate = sp_estimate_scan(root, table, relation);
 	int column_count = bms_is_member(-FirstLowInvalidHeapAttributeNumber, columns)
 						   ? table->max_attr
 						   : bms_num_members(columns);
 	int workers = choose_workers(table, &estimate);
 
-	table_close(relation, NoLock);
 	if (estimate.stored_rows > 0)
 		table->rows = Min(table->rows, clamp_row_est(estimate.rows));
 	else
@@ -204,19 +203,30 @@ create_paths(PlannerInfo *root, RelOptInfo *table, ScanPath **partial)
 }
 
 static void
-set_table_paths(PlannerInfo *root, RelOptInfo *table, Index varno, RangeTblEntry *entry)
+replace_paths(PlannerInfo *root, RelOptInfo *table, Relation relation)
 {
+	Bitmapset *columns = columns_used(table);
 	ScanPath *partial = NULL;
-	ScanPath *serial = create_paths(root, table, &partial);
 
-	if (serial != NULL)
-	{
-		table->pathlist = without_sequential_scans(table->pathlist);
-		table->partial_pathlist = without_sequential_scans(table->partial_pathlist);
-		add_path(table, &serial->base.path);
-	}
+	sp_reprice_paths(root, table, relation, columns);
+	if (!needs_ordinary_scan(columns))
+		add_path(table, &create_paths(root, table, relation, columns, &partial)->base.path);
+	else
+		add_path(table, create_seqscan_path(root, table, table->lateral_relids, 0));
 	if (partial != NULL)
 		add_partial_path(table, &partial->base.path);
+}
+
+static void
+set_table_paths(PlannerInfo *root, RelOptInfo *table, Index varno, RangeTblEntry *entry)
+{
+	Relation relation = open_if_scanned(root, table);
+
+	if (relation != NULL)
+	{
+		replace_paths(root, table, relation);
+		table_close(relation, NoLock);
+	}
 	if (next_hook != NULL)
 		next_hook(root, table, varno, entry);
 }
@@ -238,7 +248,17 @@ sp_scan_path_of(PlannerInfo *root, RelOptInfo *table)
 	}
 
 	/* It may have lost to another way of forming rows, and still win at handing over batches. */
-	return create_paths(root, table, NULL);
+	Relation relation = open_if_scanned(root, table);
+
+	if (relation == NULL)
+		return NULL;
+
+	Bitmapset *columns = columns_used(table);
+	ScanPath *scan =
+		needs_ordinary_scan(columns) ? NULL : create_paths(root, table, relation, columns, NULL);
+
+	table_close(relation, NoLock);
+	return scan;
 }
 
 void

@@ -35,11 +35,12 @@ sp_partitions(PG_FUNCTION_ARGS)
 
 		while (sp_scan_next_partition(scan, ForwardScanDirection))
 		{
+			int64 deleted = sp_scan_count_deleted(scan);
 			NullableDatum row[] = {
 				sp_cell(Int64GetDatum(entry->id)),
 				sp_cell(states[sp_entry_is_staging(entry)]),
-				sp_cell(Int64GetDatum(sp_scan_count_visible(scan))),
-				sp_cell(Int64GetDatum(0)),
+				sp_cell(Int64GetDatum(sp_scan_count_visible(scan) + deleted)),
+				sp_cell(Int64GetDatum(deleted)),
 				sp_cell(Int64GetDatum(stored_bytes(entry))),
 				sp_cell(ObjectIdGetDatum(RelationGetRelid(leaf))),
 			};
@@ -59,6 +60,7 @@ summarise(FunctionCallInfo call, Relation relation)
 	const DirectoryEntry *entry = &scan->reader.entry;
 	TableOptions options = sp_table_options(relation);
 	int64 rows[2] = {0}; /* sealed and staged */
+	int64 deleted = 0;
 	int64 partitions = 0;
 	int64 bytes = 0;
 	double raw_bytes = 0;
@@ -67,6 +69,7 @@ summarise(FunctionCallInfo call, Relation relation)
 	while (sp_scan_next_partition(scan, ForwardScanDirection))
 	{
 		partitions++;
+		deleted += sp_scan_count_deleted(scan);
 		rows[sp_entry_is_staging(entry)] += sp_scan_count_visible(scan);
 		bytes += stored_bytes(entry);
 		if (sp_entry_is_staging(entry))
@@ -75,14 +78,14 @@ summarise(FunctionCallInfo call, Relation relation)
 		NodeHeader header = sp_node_read_header(&scan->reader.blob);
 
 		raw_bytes += (double) header.raw_size;
-		encoded_bytes += (double) header.items_offset;
+		encoded_bytes += (double) header.members_offset;
 	}
 	sp_scan_end(scan);
 
 	NullableDatum row[] = {
 		sp_cell(Int64GetDatum(rows[0] + rows[1])),
 		sp_cell(Int64GetDatum(rows[1])),
-		sp_cell(Int64GetDatum(0)),
+		sp_cell(Int64GetDatum(deleted)),
 		sp_cell(Int64GetDatum(partitions)),
 		sp_cell(Int64GetDatum(bytes)),
 		encoded_bytes > 0 ? sp_cell(Float8GetDatum(raw_bytes / encoded_bytes)) : NULL_CELL,

@@ -1,4 +1,4 @@
-/* snowprune.seal, verify and status. */
+/* snowprune.seal, compact, verify and status. */
 #include "sqlapi/target.h"
 
 #include "catalog/pg_type.h"
@@ -6,30 +6,45 @@
 #include "utils/array.h"
 #include "utils/builtins.h"
 
+#include "storage/compact.h"
 #include "storage/seal.h"
 #include "storage/verify.h"
 #include "storage/write_buffer.h"
 #include "vector/kernels.h"
+
+static int64
+work_on_leaves(Oid table, const char *function, int64 (*work)(Relation), LOCKMODE mode_to_release)
+{
+	int64 partitions = 0;
+	ListCell *cell;
+
+	PreventCommandIfReadOnly(function);
+
+	Target target = sp_target_open(table, ACCESS_CHANGE, ShareUpdateExclusiveLock);
+
+	foreach(cell, target.leaves)
+	{
+		sp_flush_table(lfirst(cell));
+		partitions += work(lfirst(cell));
+	}
+	sp_target_close(&target, mode_to_release);
+	return partitions;
+}
 
 /* Sealing does not roll back, so its lock need not last, and keep inserters from sealing. */
 PG_FUNCTION_INFO_V1(sp_seal);
 Datum
 sp_seal(PG_FUNCTION_ARGS)
 {
-	int64 partitions = 0;
-	ListCell *cell;
+	PG_RETURN_INT64(
+		work_on_leaves(PG_GETARG_OID(0), "seal()", sp_seal_all, ShareUpdateExclusiveLock));
+}
 
-	PreventCommandIfReadOnly("seal()");
-
-	Target target = sp_target_open(PG_GETARG_OID(0), ACCESS_CHANGE, ShareUpdateExclusiveLock);
-
-	foreach(cell, target.leaves)
-	{
-		sp_flush_table(lfirst(cell));
-		partitions += sp_seal_all(lfirst(cell));
-	}
-	sp_target_close(&target, ShareUpdateExclusiveLock);
-	PG_RETURN_INT64(partitions);
+PG_FUNCTION_INFO_V1(sp_compact_table);
+Datum
+sp_compact_table(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_INT64(work_on_leaves(PG_GETARG_OID(0), "compact()", sp_compact, NoLock));
 }
 
 /* It shows no value, but reads them all. */

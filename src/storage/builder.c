@@ -37,7 +37,7 @@ grow(PartitionBuilder *builder)
 	builder->capacity = capacity;
 }
 
-/* Rows must come in order of their numbers, and the builder must not be full. */
+/* The builder must not be full. */
 void
 sp_builder_add(PartitionBuilder *builder, RowNumber row, Origin origin, const Datum *values,
 			   const bool *nulls)
@@ -46,7 +46,6 @@ sp_builder_add(PartitionBuilder *builder, RowNumber row, Origin origin, const Da
 	int position = builder->row_count;
 	Size bytes = 0;
 
-	Assert(position == 0 || row > builder->rows[position - 1]);
 	if (position == builder->capacity)
 		grow(builder);
 	for (int column = 0; column < builder->column_count; column++)
@@ -67,18 +66,76 @@ sp_builder_clear(PartitionBuilder *builder)
 	MemoryContextReset(builder->memory);
 }
 
-static RowRun *
-list_row_runs(const PartitionBuilder *builder, int *count)
+static int
+compare_positions(const void *left, const void *right, void *rows)
 {
-	RowRun *runs = palloc(builder->row_count * sizeof(RowRun));
+	return sp_compare_row_numbers((const RowNumber *) rows + *(const int *) left,
+								  (const RowNumber *) rows + *(const int *) right);
+}
 
-	*count = 0;
-	for (int position = 0; position < builder->row_count; position++)
-		if (position > 0 && builder->rows[position] == builder->rows[position - 1] + 1)
-			runs[*count - 1].count++;
-		else
-			runs[(*count)++] = (RowRun){builder->rows[position], position, 1};
-	return runs;
+/* Row numbers, origins and Datums all take one word. */
+static void
+permute(void *array, const int *order, int count, uint64 *scratch)
+{
+	for (int position = 0; position < count; position++)
+		memcpy(&scratch[position], (const uint64 *) array + order[position], sizeof(uint64));
+	memcpy(array, scratch, count * sizeof(uint64));
+}
+
+/* Rows that several writers staged at once are out of order. */
+static void
+sort_rows(PartitionBuilder *builder)
+{
+	int count = builder->row_count;
+	int sorted = 1;
+
+	while (sorted < count && builder->rows[sorted - 1] < builder->rows[sorted])
+		sorted++;
+	if (sorted == count)
+		return;
+
+	int *order = palloc(count * sizeof(int));
+	uint64 *scratch = palloc(count * sizeof(uint64));
+
+	for (int position = 0; position < count; position++)
+		order[position] = position;
+	qsort_arg(order, count, sizeof(int), compare_positions, builder->rows);
+	permute(builder->rows, order, count, scratch);
+	permute(builder->origins, order, count, scratch);
+	for (ColumnBuffer *column = builder->columns; column < builder->columns + builder->column_count;
+		 column++)
+	{
+		permute(column->values, order, count, scratch);
+		memset(scratch, 0, WORDS_FOR_ROWS(count) * sizeof(uint64));
+		for (int position = 0; position < count; position++)
+			if (sp_bit_test(column->present, order[position]))
+				sp_bit_set(scratch, position);
+		memcpy(column->present, scratch, WORDS_FOR_ROWS(count) * sizeof(uint64));
+	}
+	pfree(order);
+	pfree(scratch);
+}
+
+static void
+add_chunk(NodeWriter *writer, const PartitionBuilder *builder, int column,
+		  const ColumnBuffer *values, Zone *zone)
+{
+	sp_node_column(writer, column)->chunk_start = writer->bytes.length;
+	sp_write_chunk(&writer->bytes, values, builder->row_count, (AttrNumber) (column + 1),
+				   builder->options.compression, zone);
+	sp_node_column(writer, column)->chunk_end = writer->bytes.length;
+}
+
+static void
+add_row_numbers(NodeWriter *writer, const PartitionBuilder *builder)
+{
+	Size size = WORDS_FOR_ROWS(builder->row_count) * sizeof(uint64);
+	ColumnBuffer numbers = {.type = &sp_row_number_type,
+							.values = (Datum *) builder->rows,
+							.present = memset(palloc(size), 0xFF, size)};
+	Zone zone;
+
+	add_chunk(writer, builder, builder->column_count, &numbers, &zone);
 }
 
 static OriginRun *
@@ -103,33 +160,10 @@ sp_builder_encode(PartitionBuilder *builder)
 	EncodedPartition *partition = palloc(sizeof(EncodedPartition));
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "snowprune encoding", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = CurrentMemoryContext;
 	NodeWriter writer;
-	int run_count;
 
-	sp_node_begin(&writer, builder->column_count);
-	for (int column = 0; column < builder->column_count; column++)
-	{
-		const ColumnType *type = sp_layout_type(builder->layout, column);
-		MemoryContext caller = MemoryContextSwitchTo(scratch);
-		Zone zone;
-
-		sp_node_column(&writer, column)->chunk_start = writer.bytes.length;
-		sp_write_chunk(&writer.bytes, &builder->columns[column], builder->row_count,
-					   (AttrNumber) (column + 1), builder->options.compression, &zone);
-		sp_node_column(&writer, column)->chunk_end = writer.bytes.length;
-		sp_node_add_zones(&writer, column, type, &zone, 1);
-		writer.raw_size += type->by_value ? (zone.row_count - zone.null_count) * type->length
-										  : builder->columns[column].copied_size;
-		MemoryContextSwitchTo(caller);
-		MemoryContextReset(scratch);
-	}
-	MemoryContextDelete(scratch);
-
-	RowRun *runs = list_row_runs(builder, &run_count);
-
-	sp_node_finish(&writer, runs, run_count, sizeof(RowRun));
-	pfree(runs);
-	partition->bytes = writer.bytes;
+	sort_rows(builder);
 	partition->origins = list_origin_runs(builder, &partition->origin_count);
 	partition->entry = (DirectoryEntry){
 		.first_row = builder->rows[0],
@@ -139,6 +173,27 @@ sp_builder_encode(PartitionBuilder *builder)
 		.column_count = builder->column_count,
 		.flags = TransactionIdIsNormal(builder->origins[0].xid) ? ENTRY_UNFROZEN : 0,
 	};
+
+	sp_node_begin(&writer, builder->column_count + 1);
+	MemoryContextSwitchTo(scratch);
+	for (int column = 0; column < builder->column_count; column++)
+	{
+		const ColumnType *type = sp_layout_type(builder->layout, column);
+		Zone zone;
+
+		add_chunk(&writer, builder, column, &builder->columns[column], &zone);
+		sp_node_add_zones(&writer, column, type, &zone, 1);
+		writer.raw_size += type->by_value ? (zone.row_count - zone.null_count) * type->length
+										  : builder->columns[column].copied_size;
+		MemoryContextReset(scratch);
+	}
+	if (!sp_entry_has_consecutive_rows(&partition->entry))
+		add_row_numbers(&writer, builder);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+
+	sp_node_finish(&writer, NULL, 0);
+	partition->bytes = writer.bytes;
 	return partition;
 }
 
@@ -150,7 +205,7 @@ sp_partition_store(Change *change, EncodedPartition *partition, uint32 id)
 
 	entry->id = id;
 	entry->data = sp_blob_write(change, &partition->bytes);
-	if (partition->origin_count > 1)
+	if (partition->origin_count > 1 || (entry->flags & ENTRY_SHADOW) != 0)
 		sp_origins_store(change, entry, partition->origins, partition->origin_count);
 	return entry;
 }

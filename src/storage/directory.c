@@ -22,8 +22,13 @@ sp_directory_read_group(Relation relation, const Metapage *meta, const Directory
 
 	sp_node_open(&blob, relation, group);
 
-	DirectoryEntry *members = sp_node_read_items(&blob, sizeof(DirectoryEntry), GROUP_SIZE, count);
+	NodeHeader header = sp_node_read_header(&blob);
+	DirectoryEntry *members = palloc(GROUP_SIZE * sizeof(DirectoryEntry));
 
+	sp_check_stored(&blob.source, header.member_count <= GROUP_SIZE,
+					"A group has an invalid size.");
+	*count = (int) header.member_count;
+	sp_source_read(&blob.source, header.members_offset, *count * sizeof(DirectoryEntry), members);
 	for (int index = 0; index < *count; index++)
 	{
 		sp_check_entry(relation, meta, &members[index]);
@@ -117,7 +122,7 @@ write_group(Change *change, const List *members)
 	}
 	for (int index = 0; index < list_length(members); index++)
 		copies[index] = *(const DirectoryEntry *) list_nth(members, index);
-	sp_node_finish(&writer, copies, list_length(members), sizeof(DirectoryEntry));
+	sp_node_finish(&writer, copies, list_length(members));
 
 	MemoryContextSwitchTo(caller);
 	group->data = sp_blob_write(change, &writer.bytes);

@@ -41,6 +41,14 @@ sp_row_from_tid(const ItemPointerData *tid)
 	return (RowNumber) ItemPointerGetBlockNumberNoCheck(tid) * MaxHeapTuplesPerPage + offset - 1;
 }
 
+/* For qsort and bsearch, on row numbers or structs that start with one. */
+static inline int
+sp_compare_row_numbers(const void *left, const void *right)
+{
+	return (*(const RowNumber *) left > *(const RowNumber *) right) -
+		   (*(const RowNumber *) left < *(const RowNumber *) right);
+}
+
 /* Consecutive pages. */
 typedef struct Extent
 {
@@ -55,14 +63,6 @@ typedef struct Origin
 	CommandId command;
 } Origin;
 
-/* Consecutive row numbers, at consecutive positions of a partition. */
-typedef struct RowRun
-{
-	RowNumber first_row;
-	uint32 position;
-	uint32 count;
-} RowRun;
-
 #define GROUP_SIZE 16
 #define DIRECTORY_LEVELS 7
 
@@ -70,6 +70,9 @@ typedef struct RowRun
 #define ENTRY_STAGING 0x01	   /* a run of staged rows */
 #define ENTRY_ROW_ORIGINS 0x02 /* its rows have origins of their own, in its side data */
 #define ENTRY_UNFROZEN 0x04	   /* it names a transaction that VACUUM has yet to settle */
+#define ENTRY_SMALL 0x10	   /* it is not full, and came from staging or a rewrite */
+#define ENTRY_RETIRED 0x20	   /* snapshots that see the removing command do not see it */
+#define ENTRY_SHADOW 0x40	   /* only snapshots that see the creating command, a rewrite, see it */
 /* Of a group only: every member is a whole partition of one transaction, or is frozen. */
 #define ENTRY_UNIFORM 0x08
 
@@ -106,6 +109,12 @@ typedef struct FreeExtent
 
 #define INLINE_FREE_EXTENTS 32
 
+typedef struct MarkRoot
+{
+	BlockNumber block;
+	uint32 height; /* zero while the table has no marks */
+} MarkRoot;
+
 /* A copy of the metapage is one version of the whole table. All zeros is an empty table. */
 typedef struct Metapage
 {
@@ -116,9 +125,13 @@ typedef struct Metapage
 	BlockNumber block_count; /* later pages of the file hold nothing */
 	uint32 last_partition_id;
 
-	BlockNumber reservation_overflow; /* these are zero where there is none */
-	BlockNumber marks_root;
-	Extent forwarding_map;
+	MarkRoot marks;
+	BlockNumber reservation_overflow; /* zero if there is none */
+	uint32 superseded_rows; /* about how many of the open run's rows updates have replaced */
+
+	FullTransactionId newest_rewrite;
+	uint64 hidden_rows;	   /* about how many stored rows are deleted or retired */
+	uint64 unindexed_rows; /* how many vanished rows the indexes were last cleared of */
 
 	/* Only snapshots older than the stamp can still meet transactions before this one. */
 	TransactionId settled_xid;
@@ -128,7 +141,8 @@ typedef struct Metapage
 	FullTransactionId free_stamp;
 	Extent free_spill; /* holds the free list when that does not fit here */
 	uint32 free_count;
-	uint32 reserved[7];
+	uint32 needs_scrubbing; /* free pages may hold values that compaction removed */
+	uint64 reserved[8];
 
 	DirectoryEntry staging; /* the run that takes new rows, if it has any */
 	FreeExtent free[INLINE_FREE_EXTENTS];
@@ -150,8 +164,14 @@ sp_entry_has_one_origin(const DirectoryEntry *entry)
 {
 	if (entry->level > 0)
 		return (entry->flags & ENTRY_UNIFORM) != 0;
-	return (entry->flags & (ENTRY_STAGING | ENTRY_ROW_ORIGINS)) == 0 &&
-		   !TransactionIdIsValid(entry->removed.xid);
+	return (entry->flags & (ENTRY_STAGING | ENTRY_ROW_ORIGINS | ENTRY_RETIRED | ENTRY_SHADOW)) == 0;
+}
+
+static inline bool
+sp_entry_has_consecutive_rows(const DirectoryEntry *entry)
+{
+	return !sp_entry_is_staging(entry) &&
+		   entry->last_row - entry->first_row + 1 == entry->row_count;
 }
 
 static inline uint32

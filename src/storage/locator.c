@@ -1,4 +1,4 @@
-/* Row lookups. Each checks that the version it has cached is still the table's. */
+/* Row lookups. Locators are pooled, because an update or a unique check needs one for each row. */
 #include "compat.h"
 
 #include "access/xact.h"
@@ -7,16 +7,98 @@
 
 #include "storage/locator.h"
 #include "storage/page.h"
+#include "storage/reservation.h"
 #include "storage/write_buffer.h"
 
-/* For callbacks that have no state of their own. A statement seldom alternates among more. */
-#define SHARED_LOCATORS 4
+#define POOL_SIZE 4
 
-static struct
+static RowLocator *pool[POOL_SIZE];
+
+/* Rises whenever any table's definition or file may have changed. */
+static uint64 generation = 0;
+
+static RowLocator *
+create(Relation relation)
 {
-	Oid table; /* invalid once the locator is out of date */
-	RowLocator *locator;
-} shared[SHARED_LOCATORS];
+	MemoryContext memory =
+		AllocSetContextCreate(CurrentMemoryContext, "snowprune locator", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(memory);
+	RowLocator *locator = palloc(sizeof(RowLocator));
+
+	locator->memory = memory;
+	locator->table = RelationGetRelid(relation);
+	locator->generation = generation;
+	locator->suffices_for = NULL;
+	locator->cursor_memory =
+		AllocSetContextCreate(memory, "snowprune directory", ALLOCSET_DEFAULT_SIZES);
+	locator->scratch = AllocSetContextCreate(memory, "snowprune values", ALLOCSET_SMALL_SIZES);
+	locator->cursor.meta = NULL;
+	sp_layout_init(&locator->layout, relation, RelationGetDescr(relation));
+	sp_reader_init(&locator->reader, &locator->layout);
+	MemoryContextSwitchTo(caller);
+	return locator;
+}
+
+/* Until it is released, the locator goes with the current memory context. */
+RowLocator *
+sp_locator_acquire(Relation relation)
+{
+	for (int index = 0; index < POOL_SIZE; index++)
+	{
+		RowLocator *locator = pool[index];
+
+		if (locator != NULL && locator->generation == generation &&
+			locator->table == RelationGetRelid(relation) && locator->layout.relation == relation &&
+			locator->layout.descriptor == RelationGetDescr(relation))
+		{
+			pool[index] = NULL;
+			MemoryContextSetParent(locator->memory, CurrentMemoryContext);
+			return locator;
+		}
+	}
+	return create(relation);
+}
+
+void
+sp_locator_release(RowLocator *locator)
+{
+	int place = 0;
+
+	while (place < POOL_SIZE - 1 && pool[place] != NULL)
+		place++;
+	if (pool[place] != NULL)
+		MemoryContextDelete(pool[place]->memory);
+	for (; place > 0; place--)
+		pool[place] = pool[place - 1];
+	pool[0] = locator;
+	locator->suffices_for = NULL;
+	MemoryContextSetParent(locator->memory, TopTransactionContext);
+}
+
+void
+sp_forget_locators(void)
+{
+	generation++;
+}
+
+static void
+at_table_change(Datum argument, Oid table)
+{
+	sp_forget_locators();
+}
+
+static void
+at_transaction_end(XactEvent event, void *argument)
+{
+	memset(pool, 0, sizeof(pool));
+}
+
+void
+sp_locators_init(void)
+{
+	CacheRegisterRelcacheCallback(at_table_change, 0);
+	RegisterXactCallback(at_transaction_end, NULL);
+}
 
 static void
 read_version(RowLocator *locator)
@@ -31,82 +113,9 @@ read_version(RowLocator *locator)
 	MemoryContextSwitchTo(caller);
 }
 
-/* Deleting its memory context ends it. */
-RowLocator *
-sp_locator_create(Relation relation)
-{
-	MemoryContext memory =
-		AllocSetContextCreate(CurrentMemoryContext, "snowprune locator", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(memory);
-	RowLocator *locator = palloc(sizeof(RowLocator));
-
-	locator->memory = memory;
-	locator->cursor_memory =
-		AllocSetContextCreate(memory, "snowprune directory", ALLOCSET_DEFAULT_SIZES);
-	locator->cursor.meta = NULL;
-	sp_layout_init(&locator->layout, relation, RelationGetDescr(relation));
-	sp_reader_init(&locator->reader, &locator->layout);
-	MemoryContextSwitchTo(caller);
-	return locator;
-}
-
-/* Valid until the next call. */
-RowLocator *
-sp_shared_locator(Relation relation)
-{
-	static int next_victim = 0;
-
-	for (int index = 0; index < SHARED_LOCATORS; index++)
-		if (shared[index].table == RelationGetRelid(relation) &&
-			shared[index].locator->layout.relation == relation)
-			return shared[index].locator;
-
-	int index = next_victim;
-
-	next_victim = (next_victim + 1) % SHARED_LOCATORS;
-	shared[index].table = InvalidOid;
-	if (shared[index].locator != NULL)
-		MemoryContextDelete(shared[index].locator->memory);
-	shared[index].locator = NULL;
-
-	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
-
-	shared[index].locator = sp_locator_create(relation);
-	shared[index].table = RelationGetRelid(relation);
-	MemoryContextSwitchTo(caller);
-	return shared[index].locator;
-}
-
-/* This can run in the middle of a lookup, so it frees nothing. */
-static void
-at_table_change(Datum argument, Oid table)
-{
-	for (int index = 0; index < SHARED_LOCATORS; index++)
-		if (!OidIsValid(table) || shared[index].table == table)
-			shared[index].table = InvalidOid;
-}
-
-void
-sp_forget_locators(void)
-{
-	at_table_change(0, InvalidOid);
-}
-
-static void
-at_transaction_end(XactEvent event, void *argument)
-{
-	memset(shared, 0, sizeof(shared));
-}
-
-void
-sp_locators_init(void)
-{
-	CacheRegisterRelcacheCallback(at_table_change, 0);
-	RegisterXactCallback(at_transaction_end, NULL);
-}
-
+/* Inserts and marks leave the directory as it is, and with it all that has been read. */
 static bool
-is_current(const RowLocator *locator, RowNumber row)
+catch_up(RowLocator *locator)
 {
 	Relation relation = locator->layout.relation;
 
@@ -115,41 +124,112 @@ is_current(const RowLocator *locator, RowNumber row)
 
 	Buffer buffer = sp_page_lock(relation, METAPAGE_BLOCK, BUFFER_LOCK_SHARE);
 	const Metapage *meta = (const Metapage *) sp_page_payload(buffer);
-	bool may_be_newly_staged = meta->staging.row_count != locator->meta.staging.row_count &&
-							   row >= meta->staging.first_row;
 	bool is_same = meta->directory_version == locator->meta.directory_version;
 
+	if (is_same)
+	{
+		locator->meta.marks = meta->marks;
+		locator->meta.staging = meta->staging;
+		locator->meta.block_count = Max(meta->block_count, locator->meta.block_count);
+	}
 	UnlockReleaseBuffer(buffer);
-	return is_same && !may_be_newly_staged;
+	return is_same;
+}
+
+/*
+ * Bring the locator's version up to date, unless that was done for this same MVCC snapshot. Its
+ * pages then stay intact for as long as the caller has any snapshot or a transaction id.
+ */
+void
+sp_locator_refresh(RowLocator *locator, Snapshot snapshot)
+{
+	if ((snapshot == NULL || snapshot != locator->suffices_for) && !catch_up(locator))
+		read_version(locator);
+	locator->suffices_for = snapshot;
+}
+
+/* Until a rewrite is settled, the partitions that it retires hold all of its rows. */
+static bool
+may_hold_row(DirectoryCursor *cursor, const DirectoryEntry *entry, void *row)
+{
+	return entry->first_row <= *(RowNumber *) row && *(RowNumber *) row <= entry->last_row &&
+		   (entry->level > 0 || (entry->flags & ENTRY_SHADOW) == 0);
+}
+
+static int
+search_entry(PartitionReader *reader, const DirectoryEntry *entry, RowNumber row)
+{
+	if (entry->id != reader->entry.id || entry->row_count != reader->entry.row_count)
+		sp_reader_open(reader, entry);
+	return sp_reader_find_row(reader, row);
 }
 
 static bool
-spans_row(DirectoryCursor *cursor, const DirectoryEntry *entry, void *row)
-{
-	return entry->first_row <= *(RowNumber *) row && *(RowNumber *) row <= entry->last_row;
-}
-
-/* The row's position in the partition that the locator's reader then has open, or -1. */
-int
-sp_locate_row(RowLocator *locator, RowNumber row)
+find_stored(RowLocator *locator, RowNumber row, RowPlace *place)
 {
 	PartitionReader *reader = &locator->reader;
+	DirectoryCursor *cursor = &locator->cursor;
+	const DirectoryEntry *open_run = &locator->meta.staging;
 	const DirectoryEntry *entry;
 	int position = -1;
-
-	sp_flush_row(locator->layout.relation, row);
-	if (!is_current(locator, row))
-		read_version(locator);
 
 	/* A miss in a staging run is slow, so those are tried only in their turn. */
 	if (!sp_entry_is_staging(&reader->entry))
 		position = sp_reader_find_row(reader, row);
-	sp_cursor_restart(&locator->cursor);
-	while (position < 0 && (entry = sp_cursor_next(&locator->cursor, spans_row, &row)) != NULL)
+	if (position < 0)
+		sp_cursor_restart(cursor);
+
+	/* The cursor's copy of the open run may be out of date. */
+	while (position < 0 && (entry = sp_cursor_next(cursor, may_hold_row, &row)) != NULL)
+		if (entry->id != open_run->id)
+			position = search_entry(reader, entry, row);
+	if (position < 0 && open_run->row_count > 0 && may_hold_row(cursor, open_run, &row))
 	{
-		if (entry->id != reader->entry.id)
-			sp_reader_open(reader, entry);
-		position = sp_reader_find_row(reader, row);
+		sp_check_entry(locator->layout.relation, &locator->meta, open_run);
+		position = search_entry(reader, open_run, row);
 	}
-	return position;
+	if (position >= 0)
+		*place = (RowPlace){PLACE_STORED, row, sp_reader_origin(reader, position), position};
+	return position >= 0;
+}
+
+/* For a refreshed locator. False if no such row exists, or ever will. */
+bool
+sp_locate_row(RowLocator *locator, RowNumber row, RowPlace *place)
+{
+	Relation relation = locator->layout.relation;
+	int position;
+	const PartitionBuilder *buffer = sp_find_buffered_row(relation, row, &position);
+
+	if (buffer != NULL)
+	{
+		*place = (RowPlace){PLACE_BUFFERED, row, buffer->origins[position], position, buffer};
+		return true;
+	}
+	if (find_stored(locator, row, place))
+		return true;
+
+	/* A reservation outlasts the storing of its rows, so this order misses no row. */
+	TransactionId writer = sp_reservation_holder(relation, row);
+
+	sp_locator_refresh(locator, NULL);
+	if (find_stored(locator, row, place))
+		return true;
+	*place = (RowPlace){PLACE_RESERVED, row, {writer, FirstCommandId}};
+	return TransactionIdIsValid(writer) && !TransactionIdIsCurrentTransactionId(writer);
+}
+
+/* Lasts until the locator or the buffer moves on. Decimals go into the current memory context. */
+Datum
+sp_place_value(RowLocator *locator, const RowPlace *place, int column, bool *is_null)
+{
+	if (place->kind == PLACE_STORED)
+		return sp_reader_value(&locator->reader, column, place->position, is_null);
+	*is_null = true;
+	if (place->kind == PLACE_RESERVED)
+		return 0;
+	if (column >= place->buffer->column_count)
+		return sp_layout_missing_value(&locator->layout, column, is_null);
+	*is_null = !sp_bit_test(place->buffer->columns[column].present, place->position);
+	return place->buffer->columns[column].values[place->position];
 }

@@ -115,6 +115,7 @@ sp_change_begin(Change *change, Relation relation)
 {
 	LockTuple(relation, &structure_lock, ExclusiveLock);
 	change->relation = relation;
+	change->link.block = 0;
 	change->free = NULL;
 	change->free_changed = change->released_pages = false;
 	sp_metapage_read(relation, &change->meta);
@@ -136,11 +137,22 @@ sp_change_commit(Change *change)
 	sp_ensure_fixed_blocks(change->relation);
 	sp_space_save(change);
 
-	Buffer buffer = sp_page_lock(change->relation, METAPAGE_BLOCK, BUFFER_LOCK_EXCLUSIVE);
+	const Link *link = &change->link;
+	Buffer linking = InvalidBuffer;
 
 	sp_edit_begin(&edit, change->relation);
-	sp_edit_write_changes(&edit, buffer, meta, used_size(meta->root_count));
+	if (link->block != 0)
+	{
+		linking = sp_page_lock(change->relation, link->block, BUFFER_LOCK_EXCLUSIVE);
+		sp_edit_write(&edit, linking, link->offset, &link->target, sizeof(link->target));
+	}
+
+	Buffer buffer = sp_page_lock(change->relation, METAPAGE_BLOCK, BUFFER_LOCK_EXCLUSIVE);
+
+	sp_edit_write_changes(&edit, buffer, 0, meta, used_size(meta->root_count));
 	sp_edit_finish(&edit);
+	if (BufferIsValid(linking))
+		UnlockReleaseBuffer(linking);
 
 	/*
 	 * The stamp is taken after the record that unlinks the pages. So any snapshot that is newer
@@ -150,7 +162,7 @@ sp_change_commit(Change *change)
 	{
 		meta->free_stamp = ReadNextFullTransactionId();
 		sp_edit_begin(&edit, change->relation);
-		sp_edit_write_changes(&edit, buffer, meta, used_size(0));
+		sp_edit_write_changes(&edit, buffer, 0, meta, used_size(0));
 		sp_edit_finish(&edit);
 	}
 	UnlockReleaseBuffer(buffer);

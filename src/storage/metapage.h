@@ -5,6 +5,14 @@
 #include "storage/format.h"
 #include "utils/rel.h"
 
+/* A pointer in a page other than the metapage. */
+typedef struct Link
+{
+	BlockNumber block; /* zero for no link */
+	uint32 offset;
+	BlockNumber target;
+} Link;
+
 /*
  * One atomic change to a table's structure. Everything it writes is unreachable until the commit
  * replaces the metapage, so an error or a crash before then leaves no trace and leaks no page.
@@ -13,6 +21,7 @@ typedef struct Change
 {
 	Relation relation;
 	Metapage meta;
+	Link link; /* set by the same WAL record */
 
 	/* The free list, once the change has needed it. */
 	FreeExtent *free;

@@ -1,7 +1,15 @@
 /* Writing and reading the parts that partitions and groups share. */
 #include "compat.h"
 
+#include "catalog/pg_type.h"
+
 #include "storage/node.h"
+
+const ColumnType sp_row_number_type = {.base_type = INT8OID,
+									   .length = sizeof(int64),
+									   .by_value = true,
+									   .alignment = TYPALIGN_DOUBLE,
+									   .form = KEY_INTEGER};
 
 /* Both buffers grow in the memory context that is current now. */
 void
@@ -32,11 +40,11 @@ sp_node_add_zones(NodeWriter *writer, int column, const ColumnType *type, const 
 }
 
 void
-sp_node_finish(NodeWriter *writer, const void *items, int count, Size item_size)
+sp_node_finish(NodeWriter *writer, const DirectoryEntry *members, int count)
 {
 	Size zones_start = sp_buffer_append(&writer->bytes, writer->zones.data, writer->zones.length);
 	NodeHeader header = {NODE_MAGIC, count,
-						 sp_buffer_append(&writer->bytes, items, count * item_size),
+						 sp_buffer_append(&writer->bytes, members, count * sizeof(DirectoryEntry)),
 						 writer->raw_size};
 
 	memcpy(writer->bytes.data, &header, sizeof(header));
@@ -68,21 +76,6 @@ sp_node_read_header(const Blob *blob)
 	sp_source_read(&blob->source, 0, sizeof(header), &header);
 	sp_check_stored(&blob->source, header.magic == NODE_MAGIC, "A header is invalid.");
 	return header;
-}
-
-void *
-sp_node_read_items(const Blob *blob, Size item_size, int most, int *count)
-{
-	NodeHeader header = sp_node_read_header(blob);
-
-	sp_check_stored(&blob->source, header.item_count > 0 && header.item_count <= (uint32) most,
-					"A header has an invalid count.");
-	*count = (int) header.item_count;
-
-	void *items = palloc(*count * item_size);
-
-	sp_source_read(&blob->source, header.items_offset, *count * item_size, items);
-	return items;
 }
 
 /*

@@ -2,10 +2,10 @@
  * A node is the blob that a directory entry points to, for a partition and a group alike:
  *
  *   NodeHeader
- *   NodeColumn, for each column
+ *   NodeColumn, for each column; in a partition, one more for row numbers that have gaps
  *   a partition's chunks
  *   for each column a strip of zones: the node's own, then in a group each member's
- *   a partition's RowRuns, or a group's DirectoryEntries
+ *   a group's DirectoryEntries
  */
 #ifndef SNOWPRUNE_STORAGE_NODE_H
 #define SNOWPRUNE_STORAGE_NODE_H
@@ -18,8 +18,8 @@
 typedef struct NodeHeader
 {
 	uint32 magic;
-	uint32 item_count;
-	uint64 items_offset;
+	uint32 member_count;
+	uint64 members_offset;
 	uint64 raw_size; /* of a partition's values, before encoding */
 } NodeHeader;
 
@@ -40,16 +40,17 @@ typedef struct NodeWriter
 	uint64 raw_size;
 } NodeWriter;
 
+extern const ColumnType sp_row_number_type;
+
 extern void sp_node_begin(NodeWriter *writer, int column_count);
 extern NodeColumn *sp_node_column(NodeWriter *writer, int column);
 extern void sp_node_add_zones(NodeWriter *writer, int column, const ColumnType *type,
 							  const Zone *zones, int count);
-extern void sp_node_finish(NodeWriter *writer, const void *items, int count, Size item_size);
+extern void sp_node_finish(NodeWriter *writer, const DirectoryEntry *members, int count);
 
 extern void sp_node_open(Blob *blob, Relation relation, const DirectoryEntry *entry);
 extern NodeHeader sp_node_read_header(const Blob *blob);
 extern NodeColumn sp_node_read_column(const Blob *blob, int column);
-extern void *sp_node_read_items(const Blob *blob, Size item_size, int most, int *count);
 extern void sp_node_read_zones(Layout *layout, const DirectoryEntry *entry, int column, Zone *zones,
 							   int count);
 

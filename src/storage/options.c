@@ -1,4 +1,4 @@
-/* Reading a table's options from its constraints. */
+/* What a table's constraints say about how its rows are to be written. */
 #include "compat.h"
 
 #include "access/table.h"
@@ -88,28 +88,76 @@ sp_options_from_constraint(const char *expression, TableOptions *options)
 	return true;
 }
 
-/* The table's own settings. The relation cache keeps them until the table changes. */
-TableOptions
-sp_table_options(Relation relation)
+static TableOptions
+read_options(Relation relation)
 {
+	const TupleConstr *constraints = RelationGetDescr(relation)->constr;
 	TableOptions options = {0};
 	List *expressions = NIL;
 	ListCell *cell;
 
-	if (relation->rd_amcache != NULL)
-		return *(TableOptions *) relation->rd_amcache;
-
 	/* Catalog lookups could rebuild the descriptor under us. */
-	const TupleConstr *constraints = RelationGetDescr(relation)->constr;
-
 	for (int index = 0; constraints != NULL && index < constraints->num_check; index++)
 		expressions = lappend(expressions, pstrdup(constraints->check[index].ccbin));
 	foreach(cell, expressions)
 		sp_options_from_constraint(lfirst(cell), &options);
-
-	relation->rd_amcache = MemoryContextAlloc(CacheMemoryContext, sizeof(options));
-	*(TableOptions *) relation->rd_amcache = options;
 	return options;
+}
+
+static bool
+index_reads_values(Oid index)
+{
+	HeapTuple row = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(index));
+
+	if (!HeapTupleIsValid(row))
+		elog(ERROR, "cache lookup failed for index %u", index);
+
+	Form_pg_index form = (Form_pg_index) GETSTRUCT(row);
+	bool reads = form->indisexclusion ||
+				 (form->indisunique && !heap_attisnull(row, Anum_pg_index_indexprs, NULL));
+
+	ReleaseSysCache(row);
+	return reads;
+}
+
+typedef struct TableFacts
+{
+	TableOptions options;
+	bool constraints_read_values;
+} TableFacts;
+
+/* The relation cache keeps them until the table or its indexes change. */
+static const TableFacts *
+table_facts(Relation relation)
+{
+	ListCell *cell;
+
+	if (likely(relation->rd_amcache != NULL))
+		return relation->rd_amcache;
+
+	TableFacts facts = {read_options(relation)};
+
+	foreach(cell, RelationGetIndexList(relation))
+		facts.constraints_read_values |= index_reads_values(lfirst_oid(cell));
+	relation->rd_amcache = MemoryContextAlloc(CacheMemoryContext, sizeof(facts));
+	return memcpy(relation->rd_amcache, &facts, sizeof(facts));
+}
+
+/* The table's own settings. */
+TableOptions
+sp_table_options(Relation relation)
+{
+	return table_facts(relation)->options;
+}
+
+/*
+ * Whether the server computes an index key from another transaction's row before it waits for that
+ * transaction. Such a row cannot be left in its writer's memory.
+ */
+bool
+sp_constraints_read_values(Relation relation)
+{
+	return table_facts(relation)->constraints_read_values;
 }
 
 /* The settings for new partitions, with defaults filled in. */

@@ -18,5 +18,6 @@ extern void sp_options_override(TableOptions *options, TableOptions changes);
 extern bool sp_options_from_constraint(const char *expression, TableOptions *options);
 extern TableOptions sp_table_options(Relation relation);
 extern TableOptions sp_effective_options(Relation relation);
+extern bool sp_constraints_read_values(Relation relation);
 
 #endif

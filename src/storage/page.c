@@ -50,6 +50,10 @@ sp_file_extend(Relation relation, BlockNumber block_count)
 Buffer
 sp_page_lock(Relation relation, BlockNumber block, int mode)
 {
+	/* That number would make the server extend the file. */
+	if (block == P_NEW)
+		sp_report_metadata_damage(relation, "A pointer names an invalid page.");
+
 	Buffer buffer = ReadBuffer(relation, block);
 
 	LockBuffer(buffer, mode);
@@ -66,7 +70,7 @@ sp_page_read(Relation relation, BlockNumber block, uint32 offset, uint32 length,
 	UnlockReleaseBuffer(buffer);
 }
 
-/* Overwrite whole pages that nobody can be reading. The caller holds the structure lock. */
+/* Overwrite at least one page that nobody can be reading. The caller holds the structure lock. */
 void
 sp_pages_replace(Relation relation, BlockNumber block, const char *data, Size length)
 {
@@ -74,7 +78,7 @@ sp_pages_replace(Relation relation, BlockNumber block, const char *data, Size le
 
 	BlockNumber file_end = RelationGetNumberOfBlocks(relation);
 
-	for (Size done = 0; done < length; done += PAGE_PAYLOAD, block++)
+	for (Size done = 0; done < Max(length, 1); done += PAGE_PAYLOAD, block++)
 	{
 		Size size = Min(length - done, PAGE_PAYLOAD);
 
@@ -88,7 +92,8 @@ sp_pages_replace(Relation relation, BlockNumber block, const char *data, Size le
 			elog(ERROR, "table \"%s\" grew unexpectedly", RelationGetRelationName(relation));
 		START_CRIT_SECTION();
 		PageInit(page, BLCKSZ, 0);
-		memcpy(page + SizeOfPageHeaderData, data + done, size);
+		if (size > 0)
+			memcpy(page + SizeOfPageHeaderData, data + done, size);
 		((PageHeader) page)->pd_lower += size;
 		MarkBufferDirty(buffer);
 		if (RelationNeedsWAL(relation))
@@ -137,12 +142,12 @@ sp_edit_write(PageEdit *edit, Buffer buffer, uint32 offset, const void *data, ui
 	page->lower = Max(page->lower, SizeOfPageHeaderData + offset + length);
 }
 
-/* Write whichever words of a new payload differ from the page's. */
+/* Write whichever words of the data differ from the page's. */
 void
-sp_edit_write_changes(PageEdit *edit, Buffer buffer, const void *payload, uint32 length)
+sp_edit_write_changes(PageEdit *edit, Buffer buffer, uint32 offset, const void *data, uint32 length)
 {
-	const uint64 *before = (const uint64 *) sp_page_payload(buffer);
-	const uint64 *after = payload;
+	const uint64 *before = (const uint64 *) (sp_page_payload(buffer) + offset);
+	const uint64 *after = data;
 	uint32 word_count = length / sizeof(uint64);
 
 	for (uint32 word = 0; word < word_count; word++)
@@ -152,7 +157,7 @@ sp_edit_write_changes(PageEdit *edit, Buffer buffer, const void *payload, uint32
 		while (word < word_count && before[word] != after[word])
 			word++;
 		if (word > first)
-			sp_edit_write(edit, buffer, first * sizeof(uint64), after + first,
+			sp_edit_write(edit, buffer, offset + first * sizeof(uint64), after + first,
 						  (word - first) * sizeof(uint64));
 	}
 }

@@ -41,7 +41,7 @@ extern void sp_pages_replace(Relation relation, BlockNumber block, const char *d
 extern void sp_edit_begin(PageEdit *edit, Relation relation);
 extern void sp_edit_write(PageEdit *edit, Buffer buffer, uint32 offset, const void *data,
 						  uint32 length);
-extern void sp_edit_write_changes(PageEdit *edit, Buffer buffer, const void *payload,
+extern void sp_edit_write_changes(PageEdit *edit, Buffer buffer, uint32 offset, const void *data,
 								  uint32 length);
 extern void sp_edit_finish(PageEdit *edit);
 extern void sp_page_write(Relation relation, BlockNumber block, uint32 offset, const void *data,

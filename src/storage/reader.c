@@ -11,18 +11,15 @@ sp_reader_init(PartitionReader *reader, Layout *layout)
 	*reader = (PartitionReader){
 		.layout = layout,
 		.memory = CurrentMemoryContext,
-		.columns = palloc0(layout->descriptor->natts * sizeof(ColumnReader *)),
+		.columns = (ColumnReader **) palloc0((1 + layout->descriptor->natts) * sizeof(void *)) + 1,
 	};
 }
 
 void
 sp_reader_open(PartitionReader *reader, const DirectoryEntry *entry)
 {
-	if (reader->runs != NULL)
-		pfree(reader->runs);
 	if (reader->origins != NULL)
 		pfree(reader->origins);
-	reader->runs = NULL;
 	reader->origins = NULL;
 	reader->opening++;
 	reader->entry = *entry;
@@ -43,6 +40,13 @@ sp_reader_open(PartitionReader *reader, const DirectoryEntry *entry)
 	MemoryContextSwitchTo(caller);
 }
 
+static bool
+has_chunk(const PartitionReader *reader, int column)
+{
+	return !sp_entry_is_staging(&reader->entry) && column < reader->entry.column_count &&
+		   (column != ROW_NUMBER_COLUMN || !sp_entry_has_consecutive_rows(&reader->entry));
+}
+
 static ColumnReader *
 open_column(PartitionReader *reader, int column)
 {
@@ -51,7 +55,10 @@ open_column(PartitionReader *reader, int column)
 	if (likely(state != NULL && state->opening == reader->opening))
 		return state;
 
-	const ColumnType *type = sp_layout_type(reader->layout, column);
+	bool is_numbers = column == ROW_NUMBER_COLUMN;
+	const ColumnType *type =
+		is_numbers ? &sp_row_number_type : sp_layout_type(reader->layout, column);
+	int place_number = is_numbers ? reader->entry.column_count : column;
 	MemoryContext caller = MemoryContextSwitchTo(reader->memory);
 
 	if (state == NULL)
@@ -60,12 +67,12 @@ open_column(PartitionReader *reader, int column)
 		sp_vector_init(&state->vector, type);
 		reader->columns[column] = state;
 	}
-	if (!sp_entry_is_staging(&reader->entry) && column < reader->entry.column_count)
+	if (has_chunk(reader, column))
 	{
-		NodeColumn place = sp_node_read_column(&reader->blob, column);
+		NodeColumn place = sp_node_read_column(&reader->blob, place_number);
 
 		sp_chunk_open(&state->chunk, &reader->blob.source, place.chunk_start, place.chunk_end, type,
-					  (AttrNumber) (column + 1), reader->row_count);
+					  (AttrNumber) (place_number + 1), reader->row_count);
 	}
 	state->vector_number = -1;
 	state->opening = reader->opening;
@@ -77,9 +84,7 @@ open_column(PartitionReader *reader, int column)
 ChunkReader *
 sp_reader_chunk(PartitionReader *reader, int column)
 {
-	if (sp_entry_is_staging(&reader->entry) || column >= reader->entry.column_count)
-		return NULL;
-	return &open_column(reader, column)->chunk;
+	return has_chunk(reader, column) ? &open_column(reader, column)->chunk : NULL;
 }
 
 /* Vectors of staged rows point into the rows, so they go when those do. */
@@ -120,6 +125,26 @@ read_staged_vector(PartitionReader *reader, int column, int count, Vector *vecto
 	}
 }
 
+static void
+read_row_numbers(PartitionReader *reader, int number, ColumnReader *state)
+{
+	int count = sp_rows_in_vector(reader->row_count, number);
+	Vector *vector = &state->vector;
+
+	if (has_chunk(reader, ROW_NUMBER_COLUMN))
+	{
+		sp_chunk_read_vector(&state->chunk, number, vector);
+		sp_vector_make_keys(vector);
+	}
+	else if (sp_entry_is_staging(&reader->entry))
+		for (int row = 0; row < count; row++)
+			vector->keys[row] = (int64) reader->staged_rows[row]->row;
+	else
+		for (int row = 0; row < count; row++)
+			vector->keys[row] =
+				(int64) reader->entry.first_row + (int64) number * VECTOR_ROWS + row;
+}
+
 /* The vector lasts until another of the same column, or other staged rows, are read. */
 Vector *
 sp_reader_vector(PartitionReader *reader, int column, int number)
@@ -139,7 +164,9 @@ sp_reader_vector(PartitionReader *reader, int column, int number)
 	if (state->vector_number == number)
 		return &state->vector;
 	state->vector_number = -1;
-	if (column >= reader->entry.column_count)
+	if (column == ROW_NUMBER_COLUMN)
+		read_row_numbers(reader, number, state);
+	else if (column >= reader->entry.column_count)
 	{
 		bool is_null;
 		Datum value = sp_layout_missing_value(reader->layout, column, &is_null);
@@ -167,72 +194,66 @@ sp_reader_value(PartitionReader *reader, int column, int position, bool *is_null
 						 position % VECTOR_ROWS, is_null);
 }
 
-static void
-load_runs(PartitionReader *reader)
+const int64 *
+sp_reader_row_numbers(PartitionReader *reader, int number)
 {
-	if (reader->runs != NULL)
-		return;
+	return sp_reader_vector(reader, ROW_NUMBER_COLUMN, number)->keys;
+}
 
-	MemoryContext caller = MemoryContextSwitchTo(reader->memory);
-	RowRun *runs =
-		sp_node_read_items(&reader->blob, sizeof(RowRun), reader->row_count, &reader->run_count);
-	RowNumber next_row = reader->entry.first_row;
-	uint64 position = 0;
-
-	MemoryContextSwitchTo(caller);
-	for (const RowRun *run = runs; run < runs + reader->run_count; run++)
+/* Bounds of a vector's row numbers, which are exact unless it is staged. */
+void
+sp_reader_row_span(PartitionReader *reader, int number, RowNumber *low, RowNumber *high)
+{
+	*low = reader->entry.first_row;
+	*high = reader->entry.last_row;
+	if (sp_entry_has_consecutive_rows(&reader->entry))
 	{
-		sp_check_stored(&reader->blob.source,
-						run->position == position && run->first_row >= next_row &&
-							run->first_row < ROW_NUMBER_LIMIT,
-						"Row numbers are out of order.");
-		position += run->count;
-		next_row = run->first_row + run->count;
+		*low += (RowNumber) number * VECTOR_ROWS;
+		*high = Min(*high, *low + VECTOR_ROWS - 1);
 	}
-	sp_check_stored(&reader->blob.source,
-					position == (uint64) reader->row_count &&
-						next_row == reader->entry.last_row + 1,
-					"Row numbers do not cover the partition.");
-	reader->runs = runs;
-}
+	else if (!sp_entry_is_staging(&reader->entry))
+	{
+		const VectorHeader *header = &sp_reader_chunk(reader, ROW_NUMBER_COLUMN)->vectors[number];
 
-static bool
-has_consecutive_rows(const PartitionReader *reader)
-{
-	return reader->entry.last_row - reader->entry.first_row + 1 == reader->entry.row_count;
-}
-
-static int
-compare_position_to_run(const void *key, const void *element)
-{
-	const RowRun *run = element;
-	uint32 position = *(const int *) key;
-
-	return (position >= run->position + run->count) - (position < run->position);
-}
-
-static int
-compare_row_to_run(const void *key, const void *element)
-{
-	const RowRun *run = element;
-	RowNumber row = *(const RowNumber *) key;
-
-	return (row >= run->first_row + run->count) - (row < run->first_row);
+		*low = header->low;
+		*high = header->high;
+	}
 }
 
 RowNumber
 sp_reader_row_number(PartitionReader *reader, int position)
 {
+	if (sp_entry_has_consecutive_rows(&reader->entry))
+		return reader->entry.first_row + position;
 	if (sp_entry_is_staging(&reader->entry))
 		return staged_row(reader, position)->row;
-	if (has_consecutive_rows(reader))
-		return reader->entry.first_row + position;
-	load_runs(reader);
+	return sp_reader_row_numbers(reader, position / VECTOR_ROWS)[position % VECTOR_ROWS];
+}
 
-	const RowRun *run = bsearch(&position, reader->runs, reader->run_count, sizeof(RowRun),
-								compare_position_to_run);
+static int
+compare_to_vector(const void *row, const void *element)
+{
+	const VectorHeader *vector = element;
 
-	return run->first_row + (position - run->position);
+	return (*(const int64 *) row > vector->high) - (*(const int64 *) row < vector->low);
+}
+
+static int
+find_among_gaps(PartitionReader *reader, RowNumber row)
+{
+	const VectorHeader *vectors = sp_reader_chunk(reader, ROW_NUMBER_COLUMN)->vectors;
+	const VectorHeader *vector = bsearch(&row, vectors, VECTORS_FOR_ROWS(reader->row_count),
+										 sizeof(VectorHeader), compare_to_vector);
+
+	if (vector == NULL)
+		return -1;
+
+	int number = (int) (vector - vectors);
+	const int64 *numbers = sp_reader_row_numbers(reader, number);
+	const int64 *found = bsearch(&row, numbers, sp_rows_in_vector(reader->row_count, number),
+								 sizeof(int64), sp_compare_row_numbers);
+
+	return found != NULL ? number * VECTOR_ROWS + (int) (found - numbers) : -1;
 }
 
 /* The row's position, or -1. */
@@ -241,21 +262,14 @@ sp_reader_find_row(PartitionReader *reader, RowNumber row)
 {
 	if (row < reader->entry.first_row || row > reader->entry.last_row)
 		return -1;
-	if (sp_entry_is_staging(&reader->entry))
-	{
-		forget_staged_rows(reader);
-		reader->staged_rows[0] = sp_staging_find(reader->staging, row, &reader->staged_first);
-		reader->staged_count = reader->staged_rows[0] != NULL;
-		return reader->staged_count > 0 ? reader->staged_first : -1;
-	}
-	if (has_consecutive_rows(reader))
+	if (sp_entry_has_consecutive_rows(&reader->entry))
 		return (int) (row - reader->entry.first_row);
-	load_runs(reader);
-
-	const RowRun *run =
-		bsearch(&row, reader->runs, reader->run_count, sizeof(RowRun), compare_row_to_run);
-
-	return run != NULL ? (int) (run->position + (row - run->first_row)) : -1;
+	if (!sp_entry_is_staging(&reader->entry))
+		return find_among_gaps(reader, row);
+	forget_staged_rows(reader);
+	reader->staged_rows[0] = sp_staging_find(reader->staging, row, &reader->staged_first);
+	reader->staged_count = reader->staged_rows[0] != NULL;
+	return reader->staged_count > 0 ? reader->staged_first : -1;
 }
 
 /* For a partition with ENTRY_ROW_ORIGINS. */

@@ -5,6 +5,8 @@
 #include "encoding/chunk_reader.h"
 #include "storage/staging.h"
 
+#define ROW_NUMBER_COLUMN (-1)
+
 typedef struct ColumnReader
 {
 	uint64 opening;	   /* the reader's, when chunk was opened */
@@ -18,17 +20,14 @@ typedef struct PartitionReader
 {
 	Layout *layout;
 	MemoryContext memory;
-	ColumnReader **columns;
+	ColumnReader **columns; /* from ROW_NUMBER_COLUMN on */
 
 	uint64 opening; /* counts the partitions opened */
 	DirectoryEntry entry;
 	int row_count;
 	Blob blob;
 
-	/* These are loaded on first use. */
-	RowRun *runs;
-	int run_count;
-	RowOrigins *origins;
+	RowOrigins *origins; /* loaded on first use */
 
 	StagingReader *staging;
 	const StagedRow **staged_rows; /* those from staged_first on */
@@ -43,6 +42,9 @@ extern ChunkReader *sp_reader_chunk(PartitionReader *reader, int column);
 extern Vector *sp_reader_vector(PartitionReader *reader, int column, int number);
 extern Datum sp_reader_value(PartitionReader *reader, int column, int position, bool *is_null);
 
+extern const int64 *sp_reader_row_numbers(PartitionReader *reader, int number);
+extern void sp_reader_row_span(PartitionReader *reader, int number, RowNumber *low,
+							   RowNumber *high);
 extern RowNumber sp_reader_row_number(PartitionReader *reader, int position);
 extern int sp_reader_find_row(PartitionReader *reader, RowNumber row);
 extern Origin sp_reader_origin(PartitionReader *reader, int position);

@@ -3,7 +3,8 @@
  *
  * They are logged, so that no number is given out twice, even across a crash. Each names its
  * transaction, for whoever meets a TID whose row is not stored yet. The first page's lock covers
- * the overflow pages too, which only hundreds of loaders at once need.
+ * the overflow pages too, which only hundreds of loaders at once need. It comes first in WAL records too,
+ * so that replay locks pages in the order that readers do.
  */
 #include "compat.h"
 
@@ -149,7 +150,7 @@ drop_ended(Relation relation)
 			if (sp_transaction_outcome(walk.page->entries[index].xid) == OUTCOME_RUNNING)
 				kept.entries[kept.header.count++] = walk.page->entries[index];
 		dropped |= kept.header.count < walk.page->header.count;
-		sp_edit_write_changes(&walk.edit, walk.buffer, &kept,
+		sp_edit_write_changes(&walk.edit, walk.buffer, 0, &kept,
 							  sizeof(kept.header) + kept.header.count * sizeof(Reservation));
 		sp_edit_finish(&walk.edit);
 		sp_edit_begin(&walk.edit, relation);
@@ -204,6 +205,7 @@ sp_reserve_rows(Relation relation, TransactionId xid, uint32 count, const Reserv
 					errmsg("table \"%s\" has run out of row numbers",
 						   RelationGetRelationName(relation)),
 					errhint("Run VACUUM FULL, which numbers the rows afresh."));
+		set_next_row(&walk, reservation.first_row + count);
 		if (latest != NULL && latest->first_row + latest->count == reservation.first_row)
 		{
 			reservation = (Reservation){latest->first_row, latest->count + count, xid};
@@ -211,8 +213,8 @@ sp_reserve_rows(Relation relation, TransactionId xid, uint32 count, const Reserv
 		}
 		else
 			recorded = add_entry(&walk, &reservation);
-		if (recorded)
-			set_next_row(&walk, reservation.first_row + reservation.count);
+		if (!recorded)
+			sp_edit_begin(&walk.edit, relation);
 		end_walk(&walk);
 
 		if (recorded)
@@ -234,12 +236,52 @@ sp_release_reservation(Relation relation, const Reservation *reservation, RowNum
 	uint32 index = find_entry(&walk, reservation);
 	uint32 last = walk.page->header.count - 1;
 
+	if (first_unused < end && next_row(&walk) == end)
+		set_next_row(&walk, Max(first_unused, reservation->first_row));
 	if (index != last)
 		set_entry(&walk, index, &walk.page->entries[last]);
 	set_count(&walk, last);
-	if (first_unused < end && next_row(&walk) == end)
-		set_next_row(&walk, Max(first_unused, reservation->first_row));
 	end_walk(&walk);
+}
+
+/* Append the reservations to a buffer; return the next number, as it was at that moment. */
+RowNumber
+sp_list_reservations(Relation relation, ByteBuffer *reservations)
+{
+	Walk walk;
+
+	if (!sp_file_has_fixed_blocks(relation))
+		return 0;
+	begin_walk(&walk, relation);
+	do
+		sp_buffer_append(reservations, walk.page->entries,
+						 walk.page->header.count * sizeof(Reservation));
+	while (next_page(&walk));
+
+	RowNumber end = next_row(&walk);
+
+	end_walk(&walk);
+	return end;
+}
+
+/* The transaction that has reserved a number, or an invalid id. */
+TransactionId
+sp_reservation_holder(Relation relation, RowNumber row)
+{
+	TransactionId holder = InvalidTransactionId;
+	ByteBuffer list = {0};
+
+	sp_list_reservations(relation, &list);
+	for (Size index = 0; index < list.length / sizeof(Reservation); index++)
+	{
+		const Reservation *reservation = (const Reservation *) list.data + index;
+
+		if (row - reservation->first_row < reservation->count)
+			holder = reservation->xid;
+	}
+	if (list.data != NULL)
+		pfree(list.data);
+	return holder;
 }
 
 /* Every row's number is below this. */

@@ -18,7 +18,8 @@ sp_origins_store(Change *change, DirectoryEntry *entry, const OriginRun *runs, i
 	RowOrigins *origins = (RowOrigins *) section.data;
 
 	entry->flags &= ~(ENTRY_ROW_ORIGINS | ENTRY_UNFROZEN);
-	entry->created = (Origin){FrozenTransactionId, 0};
+	if ((entry->flags & ENTRY_SHADOW) == 0)
+		entry->created = (Origin){FrozenTransactionId, 0};
 	for (const OriginRun *run = runs; run < runs + count; run++)
 	{
 		TransactionId xid = run->origin.xid;

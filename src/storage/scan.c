@@ -34,7 +34,7 @@ create_scan(Relation relation, Snapshot snapshot)
 
 	scan->batch.column = batch_column;
 	scan->batch.identify = batch_identify;
-	scan->snapshot = snapshot;
+	scan->snapshot = scan->deletion_snapshot = snapshot;
 	scan->memory = memory;
 	scan->ordinal = -1;
 	sp_layout_init(&scan->layout, relation, RelationGetDescr(relation));
@@ -48,6 +48,36 @@ sp_scan_begin(Relation relation, Snapshot snapshot)
 {
 	sp_flush_for_snapshot(relation, snapshot);
 	return create_scan(relation, snapshot);
+}
+
+/* For upkeep: every stored row that did not abort, and that this snapshot does not see deleted. */
+TableScan *
+sp_scan_stored_rows(Relation relation, Snapshot deletions)
+{
+	TableScan *scan = create_scan(relation, SnapshotAny);
+
+	sp_scan_use_snapshots(scan, SnapshotAny, deletions);
+	return scan;
+}
+
+/* Before the first row. While ALTER TABLE rewrites a table, its rows have their old types. */
+void
+sp_scan_use_descriptor(TableScan *scan, TupleDesc descriptor)
+{
+	MemoryContext caller = MemoryContextSwitchTo(scan->memory);
+
+	sp_layout_init(&scan->layout, scan->layout.relation, descriptor);
+	sp_reader_init(&scan->reader, &scan->layout);
+	MemoryContextSwitchTo(caller);
+}
+
+/* Before the first row. */
+void
+sp_scan_use_snapshots(TableScan *scan, Snapshot insertions, Snapshot deletions)
+{
+	scan->snapshot = insertions;
+	scan->deletion_snapshot = deletions;
+	sp_deletions_init(&scan->deletions, sp_scan_directory(scan)->meta->marks, deletions, false);
 }
 
 void
@@ -86,6 +116,7 @@ use_version(TableScan *scan, const Metapage *meta)
 	else
 		read_version(scan->layout.relation, scan->snapshot, scan->meta);
 	sp_cursor_init(&scan->cursor, &scan->layout, scan->meta);
+	sp_deletions_init(&scan->deletions, scan->meta->marks, scan->deletion_snapshot, true);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -120,7 +151,7 @@ sp_scan_join(TableScan *scan, SharedScan *shared)
 
 /* Runs of rows share an origin, so the last answer is kept. */
 static void
-select_staged_rows(TableScan *scan, int number, RowMask *rows)
+select_inserted_staged(TableScan *scan, int number, RowMask *rows)
 {
 	Origin last = {InvalidTransactionId, 0};
 	bool is_seen = false;
@@ -148,35 +179,67 @@ judge_staging_run(TableScan *scan)
 	return SHARE_NONE;
 }
 
-static Share
-judge_row_origins(TableScan *scan)
+static RowMask *
+select_all(TableScan *scan)
 {
 	int row_count = scan->reader.row_count;
 
-	if (scan->visible_rows == NULL)
-		scan->visible_rows = MemoryContextAlloc(scan->memory, MAX_PARTITION_ROWS / BITS_PER_BYTE);
-	memset(scan->visible_rows, 0xFF, VECTORS_FOR_ROWS(row_count) * sizeof(RowMask));
-
-	int hidden = sp_origins_hide_unseen(sp_reader_row_origins(&scan->reader), scan->layout.relation,
-										scan->snapshot, scan->visible_rows);
-
-	return hidden == 0 ? SHARE_ALL : hidden == row_count ? SHARE_NONE : SHARE_SOME;
+	if (scan->live_rows == NULL)
+		scan->live_rows = MemoryContextAlloc(scan->memory, MAX_PARTITION_VECTORS * sizeof(RowMask));
+	for (int number = 0; number < VECTORS_FOR_ROWS(row_count); number++)
+		sp_mask_fill(&scan->live_rows[number], sp_rows_in_vector(row_count, number));
+	return scan->live_rows;
 }
 
-/* Returns whether the snapshot sees the partition, which it does if it sees any row's insertion. */
+static Share
+judge_insertions(TableScan *scan)
+{
+	const DirectoryEntry *entry = &scan->reader.entry;
+	Relation relation = scan->layout.relation;
+
+	if (sp_entry_is_staging(entry))
+		return judge_staging_run(scan);
+	if ((entry->flags & ENTRY_ROW_ORIGINS) == 0)
+		return sp_sees_insertion(relation, sp_entry_origin(entry), scan->snapshot) ? SHARE_ALL
+																				   : SHARE_NONE;
+
+	int hidden = sp_origins_hide_unseen(sp_reader_row_origins(&scan->reader), relation,
+										scan->snapshot, select_all(scan)->words);
+
+	return hidden == 0 ? SHARE_ALL : hidden == scan->reader.row_count ? SHARE_NONE : SHARE_SOME;
+}
+
+/* For a sealed partition. */
+static Share
+judge_deletions(TableScan *scan)
+{
+	Share share = scan->inserted;
+	bool has_any = false;
+	RowMask deleted;
+
+	for (int number = 0; number < VECTORS_FOR_ROWS(scan->reader.row_count); number++)
+	{
+		if (sp_deleted_rows(&scan->deletions, &scan->reader, number, &deleted))
+		{
+			if (share == SHARE_ALL)
+				select_all(scan);
+			share = SHARE_SOME;
+			sp_mask_subtract(&scan->live_rows[number], &deleted);
+		}
+		has_any = has_any || share == SHARE_ALL || !sp_mask_is_empty(&scan->live_rows[number]);
+	}
+	return has_any ? share : SHARE_NONE;
+}
+
+/* Returns whether the snapshot sees the insertion of any row. Rewrites are the caller's business. */
 bool
 sp_scan_open_partition(TableScan *scan, const DirectoryEntry *entry)
 {
 	sp_reader_open(&scan->reader, entry);
-	if (sp_entry_is_staging(entry))
-		scan->visible = judge_staging_run(scan);
-	else if ((entry->flags & ENTRY_ROW_ORIGINS) != 0)
-		scan->visible = judge_row_origins(scan);
-	else
-		scan->visible = sp_sees_whole_entry(scan->layout.relation, entry, scan->snapshot)
-							? SHARE_ALL
-							: SHARE_NONE;
-	return scan->visible != SHARE_NONE;
+	scan->live = scan->inserted = judge_insertions(scan);
+	if (scan->inserted != SHARE_NONE && scan->meta->marks.height > 0 && !sp_entry_is_staging(entry))
+		scan->live = judge_deletions(scan);
+	return scan->inserted != SHARE_NONE;
 }
 
 /* Whoever moves the shared place past a partition has either claimed it or ruled it out. */
@@ -216,7 +279,8 @@ sp_scan_next_partition(TableScan *scan, ScanDirection direction)
 			return false;
 		}
 		scan->ordinal = cursor->ordinal;
-		scan->is_open = sp_scan_open_partition(scan, entry) &&
+		scan->is_open = sp_sees_entry(entry, scan->snapshot) &&
+						sp_scan_open_partition(scan, entry) &&
 						(scan->hooks.enter_partition == NULL || scan->hooks.enter_partition(scan));
 	}
 	scan->vector_number = forward ? -1 : VECTORS_FOR_ROWS(scan->reader.row_count);
@@ -233,14 +297,18 @@ sp_scan_load_batch(TableScan *scan, int vector_number)
 	scan->vector_number = vector_number;
 	batch->serial++;
 	batch->count = sp_rows_in_vector(scan->reader.row_count, vector_number);
-	if (sp_entry_is_staging(&scan->reader.entry))
+	if (scan->live != SHARE_SOME)
+		sp_mask_fill(&batch->selection, scan->live == SHARE_ALL ? batch->count : 0);
+	else if (!sp_entry_is_staging(&scan->reader.entry))
+		batch->selection = scan->live_rows[vector_number];
+	else
 	{
-		select_staged_rows(scan, vector_number, &batch->selection);
-		return;
+		RowMask deleted;
+
+		select_inserted_staged(scan, vector_number, &batch->selection);
+		if (sp_deleted_rows(&scan->deletions, &scan->reader, vector_number, &deleted))
+			sp_mask_subtract(&batch->selection, &deleted);
 	}
-	sp_mask_fill(&batch->selection, scan->visible == SHARE_NONE ? 0 : batch->count);
-	if (scan->visible == SHARE_SOME)
-		sp_mask_intersect(&batch->selection, (const RowMask *) scan->visible_rows + vector_number);
 }
 
 /* Move to the next batch that has a selected row. */
@@ -277,19 +345,47 @@ sp_scan_step_batch(TableScan *scan, ScanDirection direction)
 	return scan->selected[scan->selected_index];
 }
 
+/* The next row after a position, or after -1, that the open partition shows; -1 at its end. */
+int
+sp_scan_next_position(TableScan *scan, int position)
+{
+	while (++position < scan->reader.row_count)
+	{
+		if (position % VECTOR_ROWS == 0)
+			sp_scan_load_batch(scan, position / VECTOR_ROWS);
+		if (sp_bit_test(scan->batch.selection.words, position % VECTOR_ROWS))
+			return position;
+	}
+	return -1;
+}
+
 /* The rows of the open partition that the snapshot sees. */
 int64
 sp_scan_count_visible(TableScan *scan)
 {
 	int64 count = 0;
 
-	if (scan->visible == SHARE_ALL)
+	if (scan->live == SHARE_ALL)
 		return scan->reader.row_count;
 	for (int number = 0; number < VECTORS_FOR_ROWS(scan->reader.row_count); number++)
 	{
 		sp_scan_load_batch(scan, number);
 		count += sp_kernels->count_rows(&scan->batch.selection);
 	}
+	return count;
+}
+
+/* Those that it sees as deleted. */
+int64
+sp_scan_count_deleted(TableScan *scan)
+{
+	int64 count = 0;
+	RowMask deleted;
+
+	for (int number = 0; number < VECTORS_FOR_ROWS(scan->reader.row_count); number++)
+		if (scan->live != SHARE_ALL &&
+			sp_deleted_rows(&scan->deletions, &scan->reader, number, &deleted))
+			count += sp_kernels->count_rows(&deleted);
 	return count;
 }
 
@@ -327,7 +423,11 @@ sp_scan_count_partitions(TableScan *scan, EntryJudge judge, void *argument)
 
 	use_version(copy, sp_scan_directory(scan)->meta);
 	while ((entry = sp_cursor_next(&copy->cursor, count_or_admit, &census)) != NULL)
-		census.count += sp_scan_open_partition(copy, entry);
+	{
+		sp_reader_open(&copy->reader, entry);
+		census.count +=
+			sp_sees_entry(entry, copy->snapshot) && judge_insertions(copy) != SHARE_NONE;
+	}
 	sp_scan_end(copy);
 	return census.count;
 }

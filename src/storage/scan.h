@@ -5,7 +5,7 @@
 #include "port/atomics.h"
 
 #include "storage/cursor.h"
-#include "storage/reader.h"
+#include "storage/deletions.h"
 
 /* What the processes of a parallel scan share: one version of the table, and a place in it. */
 typedef struct SharedScan
@@ -35,6 +35,7 @@ struct TableScan
 {
 	Batch batch; /* first, for its callback */
 	Snapshot snapshot;
+	Snapshot deletion_snapshot; /* the same, but for upkeep and index builds */
 	ScanHooks hooks;
 	void *owner; /* for the hooks */
 
@@ -48,8 +49,10 @@ struct TableScan
 	int64 ordinal;
 	bool is_open;
 	PartitionReader reader;
-	Share visible;
-	uint64 *visible_rows; /* if that is some of a sealed partition's */
+	Share inserted;		/* how many of its rows' insertions the snapshot sees */
+	Share live;			/* how many of its rows it sees; for staged rows, SOME may be any */
+	RowMask *live_rows; /* if that is some of a sealed partition's */
+	Deletions deletions;
 
 	int vector_number;
 	int selected_count; /* these are kept by sp_scan_next_row */
@@ -58,6 +61,9 @@ struct TableScan
 };
 
 extern TableScan *sp_scan_begin(Relation relation, Snapshot snapshot);
+extern TableScan *sp_scan_stored_rows(Relation relation, Snapshot deletions);
+extern void sp_scan_use_descriptor(TableScan *scan, TupleDesc descriptor);
+extern void sp_scan_use_snapshots(TableScan *scan, Snapshot insertions, Snapshot deletions);
 extern void sp_scan_end(TableScan *scan);
 extern void sp_scan_restart(TableScan *scan);
 extern DirectoryCursor *sp_scan_directory(TableScan *scan);
@@ -71,7 +77,9 @@ extern bool sp_scan_next_partition(TableScan *scan, ScanDirection direction);
 extern void sp_scan_load_batch(TableScan *scan, int vector_number);
 extern bool sp_scan_next_batch(TableScan *scan, ScanDirection direction);
 extern int sp_scan_step_batch(TableScan *scan, ScanDirection direction);
+extern int sp_scan_next_position(TableScan *scan, int position);
 extern int64 sp_scan_count_visible(TableScan *scan);
+extern int64 sp_scan_count_deleted(TableScan *scan);
 extern int64 sp_scan_count_partitions(TableScan *scan, EntryJudge judge, void *argument);
 
 /* Move to the next selected row, and return its place in the batch; -1 past either end. */

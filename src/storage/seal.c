@@ -5,124 +5,13 @@
 #include "compat.h"
 
 #include "storage/lmgr.h"
-#include "utils/memutils.h"
+#include "utils/snapmgr.h"
 
-#include "storage/cursor.h"
-#include "storage/directory.h"
+#include "storage/rewrite.h"
 #include "storage/seal.h"
-#include "storage/space.h"
-#include "storage/staging.h"
 
-typedef struct RowPlace
-{
-	RowNumber row;
-	uint64 offset;
-} RowPlace;
-
-typedef struct Sealer
-{
-	DirectoryEditor editor;
-	uint32 run_id;
-	List *partitions;
-} Sealer;
-
-static int
-compare_places(const void *left, const void *right)
-{
-	RowNumber left_row = ((const RowPlace *) left)->row;
-	RowNumber right_row = ((const RowPlace *) right)->row;
-
-	return (left_row > right_row) - (left_row < right_row);
-}
-
-/* Where the rows that did not abort are, in order of their numbers. */
-static RowPlace *
-list_surviving_rows(StagingReader *reader, int *count)
-{
-	RowPlace *places = palloc(reader->entry.row_count * sizeof(RowPlace));
-	uint64 offset = sizeof(StagingHead);
-	TransactionId last_xid = InvalidTransactionId;
-	bool aborted = true;
-
-	*count = 0;
-	for (uint64 position = 0; position < reader->entry.row_count; position++)
-	{
-		uint64 start = offset;
-		const StagedRow *staged = sp_staging_row_at(reader, &offset);
-
-		if (staged->origin.xid != last_xid)
-			aborted = sp_transaction_outcome(staged->origin.xid) == OUTCOME_ABORTED;
-		last_xid = staged->origin.xid;
-		if (!aborted)
-			places[(*count)++] = (RowPlace){staged->row, start};
-	}
-	qsort(places, *count, sizeof(RowPlace), compare_places);
-	for (int index = 1; index < *count; index++)
-		sp_check_stored(&reader->blob.source, places[index - 1].row < places[index].row,
-						"Two staged rows have the same number.");
-	return places;
-}
-
-/* Dropped columns keep their values, since the drop may yet roll back. */
-static List *
-encode_run(Layout *layout, const DirectoryEntry *run)
-{
-	StagingReader *reader = palloc0(sizeof(StagingReader));
-	Datum *values = palloc(run->column_count * sizeof(Datum));
-	bool *nulls = palloc(run->column_count * sizeof(bool));
-	List *partitions = NIL;
-	PartitionBuilder builder;
-	int count;
-
-	sp_staging_open(reader, layout->relation, run);
-
-	RowPlace *places = list_surviving_rows(reader, &count);
-
-	if (count == 0)
-		return NIL;
-	sp_check_stored(&reader->blob.source, run->column_count <= layout->descriptor->natts,
-					"Staged rows have more columns than their table.");
-	sp_builder_init(&builder, layout, run->column_count, sp_effective_options(layout->relation));
-	for (int index = 0; index < count; index++)
-	{
-		const StagedRow *staged = sp_staging_row_at(reader, &places[index].offset);
-
-		for (int column = 0; column < run->column_count; column++)
-			values[column] =
-				sp_staged_value(reader, staged, column, &layout->types[column], &nulls[column]);
-		sp_builder_add(&builder, staged->row, staged->origin, values, nulls);
-		if (sp_builder_is_full(&builder) || index == count - 1)
-		{
-			partitions = lappend(partitions, sp_builder_encode(&builder));
-			sp_builder_clear(&builder);
-		}
-	}
-	return partitions;
-}
-
-static bool
-may_hold_run(DirectoryEditor *editor, const DirectoryEntry *entry)
-{
-	return (entry->flags & ENTRY_STAGING) != 0 &&
-		   (entry->level > 0 || entry->id == ((Sealer *) editor)->run_id);
-}
-
-static List *
-replace_run(DirectoryEditor *editor, Change *change, DirectoryEntry *run)
-{
-	List *entries = NIL;
-	ListCell *cell;
-
-	foreach(cell, ((Sealer *) editor)->partitions)
-	{
-		uint32 id = entries == NIL ? run->id : ++change->meta.last_partition_id;
-
-		entries = lappend(entries, sp_partition_store(change, lfirst(cell), id));
-	}
-	foreach(cell, sp_staging_extents(change->relation, run))
-		sp_space_release(change, *(Extent *) lfirst(cell));
-	return entries;
-}
+/* What is left of a run that updates churned through joins a neighbour of up to this many rows. */
+#define MAX_CHURNED_NEIGHBOUR 4096
 
 static bool
 has_staging(DirectoryCursor *cursor, const DirectoryEntry *entry, void *argument)
@@ -130,50 +19,79 @@ has_staging(DirectoryCursor *cursor, const DirectoryEntry *entry, void *argument
 	return (entry->flags & ENTRY_STAGING) != 0;
 }
 
-/* Seal the runs that are closed now; return the number of partitions made. */
-static int64
-seal_closed_runs(Relation relation)
+static bool
+can_join(const DirectoryEntry *neighbour, const DirectoryEntry *run)
 {
-	MemoryContext memory =
-		AllocSetContextCreate(CurrentMemoryContext, "snowprune seal", ALLOCSET_DEFAULT_SIZES);
+	return neighbour != NULL && (run->flags & ENTRY_SMALL) != 0 &&
+		   (neighbour->flags & (ENTRY_SMALL | ENTRY_STAGING | ENTRY_SHADOW | ENTRY_RETIRED)) ==
+			   ENTRY_SMALL &&
+		   neighbour->row_count <= MAX_CHURNED_NEIGHBOUR &&
+		   neighbour->column_count == run->column_count;
+}
+
+/* A list of lists of entries, each ending with a closed run. */
+static List *
+list_closed_runs(Relation relation)
+{
 	Metapage *meta = palloc(sizeof(Metapage));
-	Change *change = palloc(sizeof(Change));
-	const DirectoryEntry *run;
-	List *runs = NIL;
-	ListCell *cell;
+	const DirectoryEntry *entry;
+	List *batches = NIL;
 	DirectoryCursor cursor;
 	Layout layout;
-	int64 made = 0;
 
 	sp_metapage_read(relation, meta);
 	meta->staging.row_count = 0;
 	sp_layout_init(&layout, relation, RelationGetDescr(relation));
 	sp_cursor_init(&cursor, &layout, meta);
-
-	/* List them first: each change frees groups of this version, and nothing shields VACUUM. */
-	while ((run = sp_cursor_next(&cursor, has_staging, NULL)) != NULL)
-		runs = lappend(runs, memcpy(palloc(sizeof(*run)), run, sizeof(*run)));
-
-	foreach(cell, runs)
+	while ((entry = sp_cursor_next(&cursor, has_staging, NULL)) != NULL)
 	{
-		MemoryContext caller = MemoryContextSwitchTo(memory);
+		DirectoryEntry *run = sp_copy_entry(entry);
+		int64 ordinal = cursor.ordinal;
 
-		run = lfirst(cell);
-
-		Sealer sealer = {{may_hold_run, replace_run}, run->id, encode_run(&layout, run)};
-
-		sp_change_begin(change, relation);
-		sp_directory_edit(change, &sealer.editor);
-		sp_change_commit(change);
-		made += list_length(sealer.partitions);
-		MemoryContextSwitchTo(caller);
-		MemoryContextReset(memory);
+		entry = sp_cursor_seek(&cursor, ordinal - 1, BackwardScanDirection, NULL, NULL);
+		batches = lappend(batches, can_join(entry, run) ? list_make2(sp_copy_entry(entry), run)
+														: list_make1(run));
+		cursor.ordinal = ordinal;
 	}
-	MemoryContextDelete(memory);
+	return batches;
+}
+
+/* Rows are left out once their deletion is folded. */
+static void
+fold_recent_marks(Relation relation, const DirectoryEntry *entry)
+{
+	MarkRoot root = sp_mark_root(relation);
+	uint64 last = entry->last_row / RANGE_ROWS;
+	uint64 span = Min(last - entry->first_row / RANGE_ROWS, MAX_PARTITION_ROWS / RANGE_ROWS);
+	MarkRange range;
+
+	for (uint64 number = last - span; number <= last; number++)
+		if (sp_range_open(&range, relation, root, number, BUFFER_LOCK_EXCLUSIVE))
+		{
+			sp_range_tidy(&range, InvalidTransactionId);
+			sp_range_close(&range);
+		}
+}
+
+/* The runs are listed first: each change frees groups of the version before it. */
+static int64
+seal_closed_runs(Relation relation)
+{
+	Rewrite rewrite = {relation, SnapshotAny};
+	int64 made = 0;
+	ListCell *batch;
+	ListCell *entry;
+
+	foreach(batch, list_closed_runs(relation))
+	{
+		foreach(entry, lfirst(batch))
+			fold_recent_marks(relation, lfirst(entry));
+		made += sp_rewrite_neighbours(&rewrite, lfirst(batch));
+	}
 	return made;
 }
 
-/* Seal the open run too. The caller holds ShareUpdateExclusiveLock. */
+/* Seal the open run too; return the number of partitions made. The caller holds the lock. */
 int64
 sp_seal_all(Relation relation)
 {
@@ -190,7 +108,7 @@ sp_seal_all(Relation relation)
 	return seal_closed_runs(relation);
 }
 
-/* For the inserter that filled a run. What it has to leave, the next one or VACUUM seals. */
+/* For the inserter that closed a run. What it has to leave, the next one or VACUUM seals. */
 void
 sp_seal_unless_busy(Relation relation)
 {

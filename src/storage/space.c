@@ -7,13 +7,16 @@
 #include "storage/page.h"
 #include "storage/space.h"
 
-/* For pages that were only ever read under the structure lock. */
-#define NO_READERS_STAMP FirstNormalFullTransactionId
+/* For pages that nobody can be reading. */
+#define NO_READERS_STAMP FullTransactionIdFromU64(BootstrapTransactionId)
 
 /* Whether every snapshot on this server was taken after the stamp. */
 bool
 sp_stamp_has_passed(Relation relation, FullTransactionId stamp)
 {
+	if (FullTransactionIdEquals(stamp, NO_READERS_STAMP))
+		return true;
+
 	/* The horizon of a temporary table ignores the open cursors of its own connection. */
 	return FullTransactionIdIsValid(stamp) &&
 		   GlobalVisCheckRemovableFullXid(RelationUsesLocalBuffers(relation) ? NULL : relation,
@@ -95,6 +98,14 @@ tidy(Change *change)
 	change->free_count = kept;
 }
 
+/* Call before overwriting free pages whose stamp has passed here, but perhaps not on standbys. */
+void
+sp_space_evict_readers(Relation relation, const FreeExtent *free)
+{
+	if (!FullTransactionIdEquals(free->stamp, NO_READERS_STAMP))
+		sp_log_standby_conflict(relation, free->stamp);
+}
+
 /* The best fit, and among equals the lowest, which leaves the end of the file free. */
 static FreeExtent *
 find_fit(Change *change, uint64 page_count)
@@ -124,8 +135,7 @@ sp_space_allocate(Change *change, uint64 page_count)
 
 	if (fit != NULL)
 	{
-		if (!FullTransactionIdEquals(fit->stamp, NO_READERS_STAMP))
-			sp_log_standby_conflict(change->relation, fit->stamp);
+		sp_space_evict_readers(change->relation, fit);
 		fit->extent.start += page_count;
 		fit->extent.count -= page_count;
 		change->free_changed = true;
@@ -205,6 +215,16 @@ sp_space_end_of_use(Change *change)
 		if (change->free[index].extent.start + change->free[index].extent.count == end)
 			end = change->free[index].extent.start;
 	return end;
+}
+
+/* Make all free pages usable now. AccessExclusiveLock must rule out readers. */
+void
+sp_space_forget_readers(Change *change)
+{
+	sp_space_load(change);
+	for (int index = 0; index < change->free_count; index++)
+		change->free[index].stamp = NO_READERS_STAMP;
+	change->free_changed = true;
 }
 
 /* Give up the free pages at the end. AccessExclusiveLock must rule out readers. */

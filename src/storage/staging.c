@@ -60,6 +60,7 @@ sp_staging_close(Change *change)
 	if (change->meta.staging.row_count > 0)
 		sp_directory_append(change, &change->meta.staging);
 	change->meta.staging = (DirectoryEntry){0};
+	change->meta.superseded_rows = 0;
 }
 
 static void
@@ -135,9 +136,13 @@ fill_run(Change *change, const PartitionBuilder *rows, int position)
 	return position;
 }
 
-/* Returns whether that closed a run. */
+/*
+ * Returns whether that closed a run. Of the rows, superseding replace older versions in the open
+ * run. A run that is mostly such history closes early, so that a small, busy table stays quick to
+ * scan.
+ */
 bool
-sp_staging_append(Change *change, const PartitionBuilder *rows)
+sp_staging_append(Change *change, const PartitionBuilder *rows, int superseding)
 {
 	const DirectoryEntry *run = &change->meta.staging;
 	uint64 version = change->meta.directory_version;
@@ -152,6 +157,12 @@ sp_staging_append(Change *change, const PartitionBuilder *rows)
 		position = fill_run(change, rows, position);
 		if (run_is_full(run, 0, rows))
 			sp_staging_close(change);
+	}
+	change->meta.superseded_rows += superseding;
+	if (run->row_count >= VECTOR_ROWS && change->meta.superseded_rows >= run->row_count / 2)
+	{
+		change->meta.staging.flags |= ENTRY_SMALL;
+		sp_staging_close(change);
 	}
 	return change->meta.directory_version != version;
 }
@@ -174,11 +185,26 @@ sp_staging_extents(Relation relation, const DirectoryEntry *entry)
 	return extents;
 }
 
+/* Free the pages of a partition or a staging run. */
+void
+sp_release_entry(Change *change, const DirectoryEntry *entry)
+{
+	ListCell *cell;
+
+	if (!sp_entry_is_staging(entry))
+	{
+		sp_space_release(change, entry->data);
+		sp_space_release(change, entry->side);
+		return;
+	}
+	foreach(cell, sp_staging_extents(change->relation, entry))
+		sp_space_release(change, *(Extent *) lfirst(cell));
+}
+
 void
 sp_staging_open(StagingReader *reader, Relation relation, const DirectoryEntry *entry)
 {
 	Size landmark_count = (entry->row_count + LANDMARK_ROWS - 1) / LANDMARK_ROWS;
-	BlockNumber file_end = RelationGetNumberOfBlocks(relation);
 
 	reader->entry = *entry;
 	sp_page_read(relation, entry->data.start, 0,
@@ -186,9 +212,6 @@ sp_staging_open(StagingReader *reader, Relation relation, const DirectoryEntry *
 	sp_blob_open(&reader->blob, relation, entry->data, entry->id);
 	reader->blob.extents = reader->head.extents;
 	reader->blob.source.size = entry->staged_bytes;
-	for (int extent = 0; extent < extents_for_bytes(entry->staged_bytes); extent++)
-		sp_check_stored(&reader->blob.source, reader->head.extents[extent] < file_end,
-						"A staging run names an invalid page.");
 	sp_window_open(&reader->window, &reader->blob.source, entry->staged_bytes);
 }
 

@@ -39,9 +39,10 @@ typedef struct StagingReader
 	ByteWindow window;
 } StagingReader;
 
-extern bool sp_staging_append(Change *change, const PartitionBuilder *rows);
+extern bool sp_staging_append(Change *change, const PartitionBuilder *rows, int superseding);
 extern void sp_staging_close(Change *change);
 extern List *sp_staging_extents(Relation relation, const DirectoryEntry *entry);
+extern void sp_release_entry(Change *change, const DirectoryEntry *entry);
 
 /* The reader starts zeroed. A row that it returns lasts until its next call. */
 extern void sp_staging_open(StagingReader *reader, Relation relation, const DirectoryEntry *entry);

@@ -1,193 +1,222 @@
-/*
- * VACUUM. Freezing costs only new directory entries, so everything older than the horizon is
- * frozen every time.
- */
+/* VACUUM: fold marks, seal, freeze, purge dead rows, and free what is no longer needed. */
 #include "compat.h"
 
-#include "storage/lmgr.h"
+#include "utils/snapmgr.h"
 
-#include "storage/directory.h"
+#include "storage/compact.h"
+#include "storage/freeze.h"
 #include "storage/page.h"
+#include "storage/reclaim.h"
 #include "storage/reservation.h"
-#include "storage/row_origins.h"
+#include "storage/scan.h"
 #include "storage/seal.h"
-#include "storage/space.h"
 #include "storage/vacuum.h"
 
-typedef struct Freezer
+/* A leaf that had no marks after folding. */
+typedef struct QuietLeaf
 {
-	DirectoryEditor editor;
-	TransactionId oldest_xmin;
-	TransactionId newest_frozen;
-	VacuumResult *result;
-} Freezer;
+	uint64 range;
+	uint64 changes;
+	bool is_needed;
+} QuietLeaf;
 
-/* What an origin can become: frozen, invalid if it aborted, or itself. */
-static Origin
-settle(Freezer *freezer, Origin origin)
+typedef struct Vacuum
 {
-	if (!TransactionIdIsNormal(origin.xid))
-		return origin;
+	Relation relation;
+	ByteBuffer quiet_leaves; /* in order of range */
+	VacuumResult result;
+} Vacuum;
 
-	Outcome outcome = sp_transaction_outcome(origin.xid);
-
-	if (outcome == OUTCOME_ABORTED)
-		return (Origin){InvalidTransactionId, 0};
-	if (outcome == OUTCOME_RUNNING || !TransactionIdPrecedes(origin.xid, freezer->oldest_xmin))
-		return origin;
-	if (TransactionIdFollows(origin.xid, freezer->newest_frozen))
-		freezer->newest_frozen = origin.xid;
-	return (Origin){FrozenTransactionId, 0};
-}
-
-/* Returns how many rows are left, or -1 if nothing changes. */
-static int64
-settle_rows(Freezer *freezer, Change *change, DirectoryEntry *entry)
+static void
+fold_range(Vacuum *vacuum, MarkRange *range, TransactionId oldest_xmin)
 {
-	RowOrigins *origins = sp_origins_read(change->relation, entry);
-	int64 remaining = (int64) entry->row_count;
-	bool changed = false;
-	int count;
-	OriginRun *runs = sp_origins_in_order(origins, &count);
+	sp_range_tidy(range, oldest_xmin);
 
-	for (OriginRun *run = runs; run < runs + count; run++)
-	{
-		Origin settled = settle(freezer, run->origin);
+	Marks marks = sp_range_collect(range, ALL_WORDS, PG_UINT64_MAX);
+	QuietLeaf leaf = {range->number, range->leaf->header.changes};
 
-		changed |= !sp_origins_equal(settled, run->origin);
-		run->origin = settled;
-		if (!TransactionIdIsValid(settled.xid))
-			remaining -= run->last - run->first + 1;
-	}
-	if (changed && remaining > 0)
-		sp_origins_store(change, entry, runs, count);
-	pfree(runs);
-	pfree(origins);
-	return changed ? remaining : -1;
-}
-
-static int64
-settle_whole(Freezer *freezer, DirectoryEntry *entry)
-{
-	Origin settled = settle(freezer, entry->created);
-
-	if (sp_origins_equal(settled, entry->created))
-		return -1;
-	entry->flags &= ~ENTRY_UNFROZEN;
-	return TransactionIdIsValid(settled.xid) ? (int64) entry->row_count : 0;
-}
-
-/* Runs closed since this VACUUM sealed hold only transactions after its horizon. */
-static bool
-is_unsettled(DirectoryEditor *editor, const DirectoryEntry *entry)
-{
-	return (entry->flags & ENTRY_UNFROZEN) != 0 && !sp_entry_is_staging(entry);
-}
-
-static List *
-settle_partition(DirectoryEditor *editor, Change *change, DirectoryEntry *entry)
-{
-	Freezer *freezer = (Freezer *) editor;
-	DirectoryEntry settled = *entry;
-	int64 remaining = (entry->flags & ENTRY_ROW_ORIGINS) != 0
-						  ? settle_rows(freezer, change, &settled)
-						  : settle_whole(freezer, &settled);
-
-	if (remaining < 0)
-		return list_make1(entry);
-	if (remaining > 0)
-	{
-		freezer->result->frozen_partitions++;
-		return list_make1(memcpy(palloc(sizeof(settled)), &settled, sizeof(settled)));
-	}
-	sp_space_release(change, entry->data);
-	sp_space_release(change, entry->side);
-	freezer->result->removed_partitions++;
-	return NIL;
+	sp_range_close(range);
+	if (marks.count == 0)
+		sp_buffer_append(&vacuum->quiet_leaves, &leaf, sizeof(leaf));
+	foreach_mark(mark, marks) if (sp_mark_ends_row(mark) &&
+								  sp_transaction_outcome(mark->origin.xid) == OUTCOME_COMMITTED)
+		vacuum->result.recently_dead_rows += __builtin_popcountll(mark->rows);
 }
 
 static void
-freeze(Change *change, Relation relation, TransactionId oldest_xmin, VacuumResult *result)
+fold_marks(Vacuum *vacuum, TransactionId oldest_xmin)
 {
-	Freezer freezer = {{is_unsettled, settle_partition}, oldest_xmin, InvalidTransactionId, result};
+	MarkRoot root = sp_mark_root(vacuum->relation);
+	MarkRange range;
+	Size count;
+	const MarkPlace *places = sp_mark_places(vacuum->relation, root, &count);
 
-	sp_change_begin(change, relation);
-	if (!sp_directory_edit(change, &freezer.editor))
+	for (Size index = 0; index < count; index++)
 	{
-		sp_change_abandon(change);
-		return;
+		sp_vacuum_delay_point();
+		if (places[index].is_leaf && sp_range_open(&range, vacuum->relation, root,
+												   places[index].range, BUFFER_LOCK_EXCLUSIVE))
+			fold_range(vacuum, &range, oldest_xmin);
 	}
-	if (TransactionIdIsValid(freezer.newest_frozen))
-		sp_log_standby_conflict(relation, sp_full_transaction_id(freezer.newest_frozen));
-	sp_change_commit(change);
 }
 
-/*
- * A scan that began before the freezing goes on with its old version of the directory, and needs
- * the commit log for the transactions in it. While there may be one, relfrozenxid advances only
- * to where an earlier VACUUM got.
- */
-static TransactionId
-choose_frozen_xid(Change *change, Relation relation, TransactionId oldest_xmin)
+/* A leaf is needed while any row that it shows to be dead is stored. */
+static void
+note_needed_leaves(Vacuum *vacuum, TableScan *scan)
 {
-	Metapage *meta = &change->meta;
-	TransactionId frozen_xid = InvalidTransactionId;
-	LOCKTAG table_lock;
-	int other_users;
+	uint16 rows[VECTOR_ROWS];
+	RowMask dead;
 
-	SET_LOCKTAG_RELATION(table_lock, MyDatabaseId, RelationGetRelid(relation));
-	GetLockConflicts(&table_lock, AccessExclusiveLock, &other_users);
-	if (other_users == 0 || !sp_file_has_fixed_blocks(relation))
-		return oldest_xmin;
-
-	sp_change_begin(change, relation);
-	if (!FullTransactionIdIsValid(meta->settled_stamp) ||
-		sp_stamp_has_passed(relation, meta->settled_stamp))
+	for (int number = 0; number < VECTORS_FOR_ROWS(scan->reader.row_count); number++)
 	{
-		/* An id from more than half the counter ago would look like the future. */
-		if (ReadNextFullTransactionId().value - meta->settled_stamp.value < MaxTransactionId / 4)
-			frozen_xid = meta->settled_xid;
-		meta->settled_xid = oldest_xmin;
-		meta->settled_stamp = ReadNextFullTransactionId();
+		if (!sp_deleted_rows(&scan->deletions, &scan->reader, number, &dead))
+			continue;
+
+		const int64 *numbers = sp_reader_row_numbers(&scan->reader, number);
+
+		for (int index = sp_mask_rows(&dead, rows) - 1; index >= 0; index--)
+		{
+			uint64 range = numbers[rows[index]] / RANGE_ROWS;
+			QuietLeaf *leaf = bsearch(&range, vacuum->quiet_leaves.data,
+									  vacuum->quiet_leaves.length / sizeof(QuietLeaf),
+									  sizeof(QuietLeaf), sp_compare_row_numbers);
+
+			if (leaf != NULL)
+				leaf->is_needed = true;
+		}
 	}
-	sp_change_commit(change);
-	return frozen_xid;
 }
 
 static void
-truncate_free_end(Change *change, Relation relation)
+count_rows(Vacuum *vacuum)
 {
-	sp_change_begin(change, relation);
+	Relation relation = vacuum->relation;
+	ByteBuffer running = {0};
+	uint64 unaccounted = sp_list_reservations(relation, &running);
+	TableScan *scan = sp_scan_stored_rows(relation, SnapshotAny);
+	uint64 surviving = 0;
 
-	bool has_free_end = sp_space_end_of_use(change) < RelationGetNumberOfBlocks(relation);
+	while (sp_scan_next_partition(scan, ForwardScanDirection))
+	{
+		sp_vacuum_delay_point();
+		surviving += sp_scan_count_visible(scan);
+		if (scan->live != SHARE_ALL)
+			note_needed_leaves(vacuum, scan);
+	}
+	for (Size index = 0; index < running.length / sizeof(Reservation); index++)
+		unaccounted -= ((const Reservation *) running.data)[index].count;
 
-	sp_change_abandon(change);
-	if (!has_free_end || !ConditionalLockRelation(relation, AccessExclusiveLock))
-		return;
-
-	sp_change_begin(change, relation);
-	sp_space_trim(change);
-	sp_change_commit(change);
-
-	/* The file must never be shorter than a metapage that survives a crash says. */
-	XLogFlush(XactLastRecEnd);
-	if (change->meta.block_count < RelationGetNumberOfBlocks(relation))
-		RelationTruncate(relation, change->meta.block_count);
-	UnlockRelation(relation, AccessExclusiveLock);
+	vacuum->result.live_rows = Max((int64) surviving - vacuum->result.recently_dead_rows, 0);
+	vacuum->result.vanished_rows = unaccounted - Min(unaccounted, surviving);
+	vacuum->result.unindexed_rows = scan->meta->unindexed_rows;
+	sp_note_live_rows(relation, sp_metapage_row_count(scan->meta), vacuum->result.live_rows);
+	sp_scan_end(scan);
 }
 
-/* The caller holds ShareUpdateExclusiveLock. */
+/* One VACUUM stamps a leaf as idle, and a later one drops it. Any change in between clears that. */
+static void
+retire_leaves(Vacuum *vacuum)
+{
+	const QuietLeaf *leaves = (const QuietLeaf *) vacuum->quiet_leaves.data;
+	MarkRoot root = sp_mark_root(vacuum->relation);
+	MarkRange range;
+
+	for (Size index = 0; index < vacuum->quiet_leaves.length / sizeof(QuietLeaf); index++)
+	{
+		const QuietLeaf *leaf = &leaves[index];
+
+		sp_vacuum_delay_point();
+		if (leaf->is_needed ||
+			!sp_range_open(&range, vacuum->relation, root, leaf->range, BUFFER_LOCK_EXCLUSIVE))
+			continue;
+
+		bool was_idle = FullTransactionIdIsValid(range.leaf->header.idle_stamp);
+
+		if (!was_idle && range.leaf->header.changes == leaf->changes)
+			sp_range_set_idle(&range);
+		sp_range_close(&range);
+		if (was_idle)
+			sp_range_drop_if_idle(vacuum->relation, leaf->range);
+	}
+}
+
 VacuumResult
 sp_vacuum(Relation relation, TransactionId oldest_xmin, bool may_truncate)
 {
-	Change *change = palloc(sizeof(Change));
-	VacuumResult result = {.sealed_partitions = sp_seal_all(relation)};
+	Vacuum vacuum = {relation, .result.frozen_xid = oldest_xmin};
 
-	freeze(change, relation, oldest_xmin, &result);
-	result.live_rows = (double) sp_metapage_row_count(&change->meta);
+	if (!sp_file_has_fixed_blocks(relation))
+		return vacuum.result;
+	sp_buffer_reserve(&vacuum.quiet_leaves, 0);
 	sp_drop_ended_reservations(relation);
-	result.frozen_xid = choose_frozen_xid(change, relation, oldest_xmin);
-	if (may_truncate)
-		truncate_free_end(change, relation);
-	return result;
+	fold_marks(&vacuum, oldest_xmin);
+	vacuum.result.sealed_partitions = sp_seal_all(relation);
+	sp_freeze(relation, oldest_xmin);
+	vacuum.result.rewritten_partitions = sp_purge(relation);
+	count_rows(&vacuum);
+	retire_leaves(&vacuum);
+	vacuum.result.frozen_xid = sp_choose_frozen_xid(relation, oldest_xmin);
+	sp_reclaim_free_pages(relation, may_truncate);
+	return vacuum.result;
+}
+
+static bool
+overlaps_window(DirectoryCursor *cursor, const DirectoryEntry *entry, void *scan)
+{
+	return sp_row_set_overlaps(((TableScan *) scan)->owner, entry);
+}
+
+/*
+ * Make a set of the rows, from this number on, that indexes may still need: those stored and not
+ * dead, and those being written. Returns whether its window reaches the last number given out.
+ * Numbers are never used again, so an index entry can go at any time once its row has.
+ */
+bool
+sp_collect_surviving_rows(Relation relation, RowNumber start, RowSet *set)
+{
+	ByteBuffer running = {0};
+	RowNumber end = sp_list_reservations(relation, &running);
+
+	sp_row_set_init(set, start, end);
+	for (Size index = 0; index < running.length / sizeof(Reservation); index++)
+	{
+		const Reservation *reservation = (const Reservation *) running.data + index;
+
+		for (uint32 offset = 0; offset < reservation->count; offset++)
+			sp_row_set_add(set, reservation->first_row + offset);
+	}
+
+	TableScan *scan = sp_scan_stored_rows(relation, SnapshotAny);
+
+	scan->hooks.admit_entry = overlaps_window;
+	scan->owner = set;
+	for (int row; (row = sp_scan_next_row(scan, ForwardScanDirection)) >= 0;)
+		sp_row_set_add(set, sp_reader_row_number(&scan->reader, sp_scan_position(scan, row)));
+	sp_scan_end(scan);
+	return set->end == end;
+}
+
+static void
+set_counter(Relation relation, Size offset, uint64 value)
+{
+	Change *change = palloc(sizeof(Change));
+
+	sp_change_begin(change, relation);
+	memcpy((char *) &change->meta + offset, &value, sizeof(value));
+	sp_change_commit(change);
+	pfree(change);
+}
+
+void
+sp_note_unindexed_rows(Relation relation, uint64 count)
+{
+	set_counter(relation, offsetof(Metapage, unindexed_rows), count);
+}
+
+/* For the planner's estimates. */
+void
+sp_note_live_rows(Relation relation, uint64 stored_rows, uint64 live_rows)
+{
+	set_counter(relation, offsetof(Metapage, hidden_rows),
+				stored_rows - Min(stored_rows, live_rows));
 }

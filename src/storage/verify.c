@@ -5,6 +5,7 @@
 
 #include "attempt.h"
 #include "storage/directory.h"
+#include "storage/marks.h"
 #include "storage/node.h"
 #include "storage/page.h"
 #include "storage/reservation.h"
@@ -80,7 +81,29 @@ claim_pages(Verifier *verifier, Extent extent, uint32 partition_id)
 	claim(&verifier->pages, extent.start, extent.count, partition_id);
 }
 
-/* The structure lock makes the metapage, the free list and the reservations one version. */
+static void
+claim_marks(Verifier *verifier)
+{
+	MarkRoot root = verifier->change.meta.marks;
+	MarkRange range;
+	ListCell *cell;
+	Size count;
+	const MarkPlace *places = sp_mark_places(verifier->relation, root, &count);
+
+	for (Size index = 0; index < count; index++)
+	{
+		claim_pages(verifier, (Extent){places[index].block, 1}, 0);
+		if (!places[index].is_leaf || !sp_range_open(&range, verifier->relation, root,
+													 places[index].range, BUFFER_LOCK_SHARE))
+			continue;
+		foreach(cell, sp_range_overflow_blocks(&range))
+			claim_pages(verifier, (Extent){lfirst_int(cell), 1}, 0);
+		sp_range_collect(&range, ALL_WORDS, PG_UINT64_MAX);
+		sp_range_close(&range);
+	}
+}
+
+/* The structure lock makes the metapage, the free list and all links one version. */
 static void
 check_fixed_pages(void *argument)
 {
@@ -96,6 +119,7 @@ check_fixed_pages(void *argument)
 		claim_pages(verifier, change->free[index].extent, 0);
 	foreach(cell, sp_reservation_blocks(verifier->relation))
 		claim_pages(verifier, (Extent){lfirst_int(cell), 1}, 0);
+	claim_marks(verifier);
 	verifier->next_row = sp_next_row_number(verifier->relation);
 	sp_change_abandon(change);
 }
@@ -145,6 +169,9 @@ check_sealed_values(PartitionReader *reader)
 	int column_count = Min(reader->entry.column_count, reader->layout->descriptor->natts);
 	bool has_rows = false;
 
+	if ((reader->entry.flags & ENTRY_SHADOW) != 0 &&
+		sp_transaction_outcome(reader->entry.created.xid) == OUTCOME_ABORTED)
+		return;
 	sp_node_read_header(&reader->blob);
 	for (int position = 0; position < reader->row_count && !has_rows; position++)
 		has_rows =
@@ -163,7 +190,8 @@ check_partition(void *argument)
 
 	sp_reader_init(&reader, &verifier->layout);
 	sp_reader_open(&reader, entry);
-	claim_rows(verifier, &reader);
+	if ((entry->flags & ENTRY_SHADOW) == 0)
+		claim_rows(verifier, &reader);
 	if (sp_entry_is_staging(entry))
 	{
 		foreach(cell, sp_staging_extents(verifier->relation, entry))
@@ -244,15 +272,6 @@ check_entries(Verifier *verifier, const DirectoryEntry *entries, int count)
 	}
 }
 
-static int
-compare_spans(const void *left, const void *right)
-{
-	uint64 left_start = ((const Span *) left)->start;
-	uint64 right_start = ((const Span *) right)->start;
-
-	return (left_start > right_start) - (left_start < right_start);
-}
-
 /* Report overlaps; return how much the spans cover. */
 static uint64
 check_spans(Verifier *verifier, const ByteBuffer *buffer, const char *unit)
@@ -262,7 +281,7 @@ check_spans(Verifier *verifier, const ByteBuffer *buffer, const char *unit)
 	uint64 end = 0;
 	uint64 covered = 0;
 
-	qsort(spans, count, sizeof(Span), compare_spans);
+	qsort(spans, count, sizeof(Span), sp_compare_row_numbers);
 	for (const Span *span = spans; span < spans + count; span++)
 	{
 		if (span->start < end)

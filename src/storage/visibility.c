@@ -24,11 +24,14 @@ sp_transaction_outcome(TransactionId xid)
 	return TransactionIdDidCommit(xid) ? OUTCOME_COMMITTED : OUTCOME_ABORTED;
 }
 
-/* Under SERIALIZABLE, passing over a concurrent transaction's work is a conflict with it. */
+/*
+ * Under SERIALIZABLE, passing over a concurrent transaction's work is a conflict with it. Callers
+ * give no relation where the user's query reads nothing by it.
+ */
 static void
 note_unseen_writer(Relation relation, TransactionId xid, Snapshot snapshot)
 {
-	if (!CheckForSerializableConflictOutNeeded(relation, snapshot) ||
+	if (relation == NULL || !CheckForSerializableConflictOutNeeded(relation, snapshot) ||
 		sp_transaction_outcome(xid) == OUTCOME_ABORTED)
 		return;
 	xid = SubTransGetTopmostTransaction(xid);
@@ -67,12 +70,55 @@ sp_sees_insertion(Relation relation, Origin origin, Snapshot snapshot)
 	return snapshot->snapshot_type != SNAPSHOT_SELF;
 }
 
+bool
+sp_sees_deletion(Relation relation, Origin origin, Snapshot snapshot)
+{
+	if (snapshot->snapshot_type == SNAPSHOT_MVCC)
+		return mvcc_sees(relation, origin, snapshot);
+	if (snapshot->snapshot_type == SNAPSHOT_ANY)
+		return false;
+
+	Outcome outcome = sp_transaction_outcome(origin.xid);
+
+	if (snapshot->snapshot_type == SNAPSHOT_NON_VACUUMABLE)
+		return outcome == OUTCOME_COMMITTED &&
+			   GlobalVisTestIsRemovableXid(snapshot->vistest, origin.xid);
+	if (outcome != OUTCOME_RUNNING || TransactionIdIsCurrentTransactionId(origin.xid))
+		return outcome != OUTCOME_ABORTED;
+	if (snapshot->snapshot_type == SNAPSHOT_DIRTY)
+		snapshot->xmax = origin.xid;
+	return false;
+}
+
+/*
+ * Of a retired partition and its shadow, exactly one is seen. Snapshots that are not MVCC get the
+ * retired one, which has all the rows.
+ */
+bool
+sp_sees_entry(const DirectoryEntry *entry, Snapshot snapshot)
+{
+	if (snapshot->snapshot_type != SNAPSHOT_MVCC)
+		return (entry->flags & ENTRY_SHADOW) == 0;
+	return ((entry->flags & ENTRY_SHADOW) == 0 || mvcc_sees(NULL, entry->created, snapshot)) &&
+		   ((entry->flags & ENTRY_RETIRED) == 0 || !mvcc_sees(NULL, entry->removed, snapshot));
+}
+
 /* Whether the entry alone shows that the snapshot sees the insertion of all its rows. */
 bool
 sp_sees_whole_entry(Relation relation, const DirectoryEntry *entry, Snapshot snapshot)
 {
 	return sp_entry_has_one_origin(entry) &&
 		   sp_sees_insertion(relation, sp_entry_origin(entry), snapshot);
+}
+
+/* Fill in a snapshot that sees as deleted only the rows that no snapshot needs any more. */
+Snapshot
+sp_snapshot_of_needed_rows(SnapshotData *snapshot, Relation relation)
+{
+	/* This brings the horizon up to date. */
+	GetOldestNonRemovableTransactionId(relation);
+	InitNonVacuumableSnapshot(*snapshot, GlobalVisTestFor(relation));
+	return snapshot;
 }
 
 /* For a transaction that has begun, and is not past the wraparound horizon. */

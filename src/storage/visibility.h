@@ -28,7 +28,7 @@ sp_origins_equal(Origin left, Origin right)
 	return left.xid == right.xid && left.command == right.command;
 }
 
-/* For an entry that has one origin. Like a heap tuple, a frozen one remembers its xmin. */
+/* For a partition without row origins. Like a heap tuple, a frozen one remembers its xmin. */
 static inline Origin
 sp_entry_origin(const DirectoryEntry *entry)
 {
@@ -37,7 +37,10 @@ sp_entry_origin(const DirectoryEntry *entry)
 
 extern Outcome sp_transaction_outcome(TransactionId xid);
 extern bool sp_sees_insertion(Relation relation, Origin origin, Snapshot snapshot);
+extern bool sp_sees_deletion(Relation relation, Origin origin, Snapshot snapshot);
+extern bool sp_sees_entry(const DirectoryEntry *entry, Snapshot snapshot);
 extern bool sp_sees_whole_entry(Relation relation, const DirectoryEntry *entry, Snapshot snapshot);
 extern FullTransactionId sp_full_transaction_id(TransactionId xid);
+extern Snapshot sp_snapshot_of_needed_rows(SnapshotData *snapshot, Relation relation);
 
 #endif

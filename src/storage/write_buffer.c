@@ -8,7 +8,6 @@
 
 #include "access/relation.h"
 #include "access/xact.h"
-#include "catalog/pg_publication.h"
 #include "lib/ilist.h"
 #include "storage/predicate.h"
 #include "utils/memutils.h"
@@ -44,6 +43,10 @@ struct WriteBuffer
 	Reservation reservations[MAX_RESERVATIONS];
 	int reservation_count;
 	RowNumber next_row;
+
+	/* Of the buffered rows, those that updates made; and the last row that one replaces. */
+	int update_count;
+	RowNumber newest_replaced;
 };
 
 /* Most recently used first. */
@@ -65,28 +68,9 @@ belongs_to(const WriteBuffer *buffer, Relation relation)
 		   RelFileLocatorEquals(buffer->file, sp_relation_locator(relation));
 }
 
-/* Logical decoding passes over generic WAL records, so subscribers would silently fall behind. */
-static void
-refuse_if_published(Relation relation)
-{
-	PublicationDesc publication;
-
-	if (OidIsValid(relation->rd_rel->relrewrite))
-		return;
-	RelationBuildPublicationDesc(relation, &publication);
-	if (publication.pubactions.pubinsert)
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("cannot write to snowprune table \"%s\" because it is published",
-					   RelationGetRelationName(relation)),
-				errdetail("Logical replication does not see changes to snowprune tables."),
-				errhint("Remove the table from its publications, or make it a heap table."));
-}
-
 static WriteBuffer *
 create(Relation relation, CommandId command)
 {
-	refuse_if_published(relation);
-
 	TableOptions options = sp_effective_options(relation);
 	MemoryContext memory = AllocSetContextCreate(TopTransactionContext, "snowprune write buffer",
 												 ALLOCSET_DEFAULT_SIZES);
@@ -150,11 +134,14 @@ store_rows(WriteBuffer *buffer, Relation relation)
 		sp_directory_append(
 			change, sp_partition_store(change, partition, ++change->meta.last_partition_id));
 	else
-		closed_run = sp_staging_append(change, builder);
+		closed_run = sp_staging_append(
+			change, builder,
+			buffer->newest_replaced >= change->meta.staging.first_row ? buffer->update_count : 0);
 	change->meta.highest_writer.value = Max(change->meta.highest_writer.value, buffer->xid.value);
 	sp_change_commit(change);
 
 	buffered_bytes -= builder->bytes;
+	buffer->update_count = 0;
 	sp_builder_clear(builder);
 	return closed_run;
 }
@@ -234,7 +221,7 @@ relieve_memory(void)
 			return;
 
 		/* A few rows among many tables are staged, so that they still make full partitions. */
-		largest->is_bulk &= largest->builder.row_count >= DIRECT_WRITE_ROWS;
+		largest->is_bulk = false;
 		if (!open_and_flush(largest))
 			return;
 	}
@@ -260,19 +247,68 @@ reserve_more(WriteBuffer *buffer, Relation relation)
 	buffer->reservations[buffer->reservation_count - 1] = reservation;
 }
 
+/* The number that the next row added will get. */
+RowNumber
+sp_write_buffer_next_row(WriteBuffer *buffer, Relation relation)
+{
+	const Reservation *latest = &buffer->reservations[Max(buffer->reservation_count - 1, 0)];
+
+	if (buffer->reservation_count == 0 || buffer->next_row == latest->first_row + latest->count)
+		reserve_more(buffer, relation);
+	return buffer->next_row;
+}
+
+/* Call before adding a row's new version. */
+void
+sp_write_buffer_note_update(WriteBuffer *buffer, RowNumber old_row)
+{
+	buffer->update_count++;
+	buffer->newest_replaced = Max(buffer->newest_replaced, old_row);
+}
+
+/* For rows whose values other transactions must be able to read at once. */
+void
+sp_write_buffer_stage_now(WriteBuffer *buffer, Relation relation)
+{
+	buffer->is_bulk = false;
+	flush(buffer, relation);
+}
+
+/* NULL unless one of this process's buffers holds the row. */
+const PartitionBuilder *
+sp_find_buffered_row(Relation relation, RowNumber row, int *position)
+{
+	dlist_iter iterator;
+
+	dlist_foreach(iterator, &buffers)
+	{
+		WriteBuffer *buffer = dlist_container(WriteBuffer, node, iterator.cur);
+		const PartitionBuilder *builder = &buffer->builder;
+
+		if (builder->row_count == 0 || row < builder->rows[0] || !belongs_to(buffer, relation))
+			continue;
+
+		const RowNumber *found = bsearch(&row, builder->rows, builder->row_count, sizeof(RowNumber),
+										 sp_compare_row_numbers);
+
+		if (found != NULL)
+		{
+			*position = (int) (found - builder->rows);
+			return builder;
+		}
+	}
+	return NULL;
+}
+
 RowNumber
 sp_write_buffer_add(WriteBuffer *buffer, Relation relation, Origin origin, const Datum *values,
 					const bool *nulls)
 {
 	PartitionBuilder *builder = &buffer->builder;
-	const Reservation *latest = &buffer->reservations[Max(buffer->reservation_count - 1, 0)];
 	Size bytes_before = builder->bytes;
+	RowNumber row = sp_write_buffer_next_row(buffer, relation);
 
-	if (buffer->reservation_count == 0 || buffer->next_row == latest->first_row + latest->count)
-		reserve_more(buffer, relation);
-
-	RowNumber row = buffer->next_row++;
-
+	buffer->next_row++;
 	sp_builder_add(builder, row, origin, values, nulls);
 	buffered_bytes += builder->bytes - bytes_before;
 	if (sp_builder_is_full(builder))
@@ -288,17 +324,11 @@ typedef struct Selection
 	SubTransactionId subtransaction;
 	CommandId first_command;
 	CommandId end_command;
-	const RowNumber *row;
 } Selection;
 
 static bool
 is_selected(const WriteBuffer *buffer, const Selection *selection)
 {
-	const PartitionBuilder *builder = &buffer->builder;
-
-	if (selection->row != NULL && (builder->row_count == 0 || *selection->row < builder->rows[0] ||
-								   *selection->row > builder->rows[builder->row_count - 1]))
-		return false;
 	return !buffer->is_flushing &&
 		   (selection->relation == NULL || belongs_to(buffer, selection->relation)) &&
 		   buffer->subtransaction >= selection->subtransaction &&
@@ -334,13 +364,6 @@ sp_flush_for_snapshot(Relation relation, Snapshot snapshot)
 
 	finish_buffers((Selection){.relation = relation,
 							   .end_command = is_mvcc ? snapshot->curcid : InvalidCommandId},
-				   false);
-}
-
-void
-sp_flush_row(Relation relation, RowNumber row)
-{
-	finish_buffers((Selection){.relation = relation, .end_command = InvalidCommandId, .row = &row},
 				   false);
 }
 

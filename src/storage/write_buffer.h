@@ -5,7 +5,7 @@
 #include "utils/rel.h"
 #include "utils/snapshot.h"
 
-#include "storage/format.h"
+#include "storage/builder.h"
 
 typedef struct WriteBuffer WriteBuffer;
 
@@ -14,12 +14,16 @@ extern void sp_write_buffers_init(void);
 /* The buffer lasts until something flushes it, so callers do not keep it. */
 extern WriteBuffer *sp_write_buffer_for(Relation relation, CommandId command);
 extern void sp_write_buffer_never_stage(WriteBuffer *buffer);
+extern RowNumber sp_write_buffer_next_row(WriteBuffer *buffer, Relation relation);
+extern void sp_write_buffer_note_update(WriteBuffer *buffer, RowNumber old_row);
+extern void sp_write_buffer_stage_now(WriteBuffer *buffer, Relation relation);
 extern RowNumber sp_write_buffer_add(WriteBuffer *buffer, Relation relation, Origin origin,
 									 const Datum *values, const bool *nulls);
+extern const PartitionBuilder *sp_find_buffered_row(Relation relation, RowNumber row,
+													int *position);
 
 extern void sp_flush_table(Relation relation);
 extern void sp_flush_for_snapshot(Relation relation, Snapshot snapshot);
-extern void sp_flush_row(Relation relation, RowNumber row);
 extern void sp_flush_commands_from(CommandId command);
 extern void sp_discard_table_buffers(Relation relation);
 

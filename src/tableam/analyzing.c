@@ -1,10 +1,13 @@
 /* ANALYZE samples physical blocks, so each block stands for an equal share of the stored rows. */
 #include "compat.h"
 
+#include "access/xact.h"
 #if PG_VERSION_NUM >= 170000
 #include "storage/read_stream.h"
 #endif
 
+#include "storage/fetch.h"
+#include "storage/vacuum.h"
 #include "tableam/callbacks.h"
 #include "tableam/slot.h"
 
@@ -48,6 +51,24 @@ holds_next_row(DirectoryCursor *cursor, const DirectoryEntry *entry, void *argum
 	return false;
 }
 
+/*
+ * For a row that the scan does not show. One on its way in or out is counted by its own
+ * transaction; and one that VACUUM has already settled would only call it again for nothing.
+ */
+static bool
+awaits_vacuum(TableScan *scan, int position)
+{
+	TransactionId inserter = sp_reader_origin(&scan->reader, position).xid;
+	RowNumber row = sp_reader_row_number(&scan->reader, position);
+	const Mark *ending =
+		sp_marks_ending(sp_row_marks(scan->layout.relation, scan->meta->marks, row));
+
+	if (ending != NULL)
+		return sp_transaction_outcome(ending->origin.xid) == OUTCOME_COMMITTED ||
+			   TransactionIdIsCurrentTransactionId(ending->origin.xid);
+	return TransactionIdIsValid(inserter) && sp_transaction_outcome(inserter) == OUTCOME_ABORTED;
+}
+
 static bool
 next_tuple(TableScanDesc base, TransactionId oldest_xmin, double *live_rows, double *dead_rows,
 		   TupleTableSlot *slot)
@@ -71,22 +92,37 @@ next_tuple(TableScanDesc base, TransactionId oldest_xmin, double *live_rows, dou
 		int position =
 			scan->reader.row_count - (int) (descriptor->partition_end - descriptor->next_row++);
 
+		descriptor->sampled_rows++;
+		if (!sp_sees_entry(&scan->reader.entry, scan->snapshot))
+			continue;
 		if (scan->vector_number != position / VECTOR_ROWS)
 			sp_scan_load_batch(scan, position / VECTOR_ROWS);
 		if (sp_bit_test(scan->batch.selection.words, position % VECTOR_ROWS))
 		{
 			sp_slot_store(slot, &scan->reader, position);
 			*live_rows += 1;
+			descriptor->sampled_live_rows++;
 			return true;
 		}
 
-		/* Rows on their way in are counted by their own transaction. */
-		TransactionId xid = sp_reader_origin(&scan->reader, position).xid;
-
-		*dead_rows += TransactionIdIsValid(xid) && sp_transaction_outcome(xid) != OUTCOME_RUNNING;
+		*dead_rows += awaits_vacuum(scan, position);
 	}
 	ExecClearTuple(slot);
 	return false;
+}
+
+/* Let the planner know what share of the stored rows is live. */
+void
+sp_finish_analyzing(const ScanDescriptor *descriptor)
+{
+	if (descriptor->sampled_rows == 0)
+		return;
+
+	uint64 stored = sp_metapage_row_count(descriptor->scan->meta);
+
+	sp_note_live_rows(
+		descriptor->base.rs_rd, stored,
+		(uint64) ((uint128) stored * descriptor->sampled_live_rows / descriptor->sampled_rows));
 }
 
 void

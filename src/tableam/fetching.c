@@ -1,48 +1,48 @@
-/* Fetching rows by TID. */
+/* Fetching rows by TID, directly or for an index. */
 #include "compat.h"
 
-#include "storage/predicate.h"
-
-#include "storage/locator.h"
+#include "storage/fetch.h"
 #include "storage/reservation.h"
 #include "tableam/callbacks.h"
 #include "tableam/slot.h"
 
-/* The row's position in the locator's reader, or -1 if the snapshot does not see it. */
-static int
-locate_visible(RowLocator *locator, ItemPointer tid, Snapshot snapshot)
+typedef struct IndexFetch
 {
-	Relation relation = locator->layout.relation;
-	int position = sp_locate_row(locator, sp_row_from_tid(tid));
+	IndexFetchTableData base;
+	MemoryContext memory;
+	RowLocator *locator; /* NULL until the first fetch */
+} IndexFetch;
 
-	if (position < 0)
-		return -1;
+/* The slot, if there is one, gets its own copy of the row. */
+bool
+sp_fetch_copy(Relation relation, RowNumber row, Snapshot snapshot, TupleTableSlot *slot,
+			  Origin *origin)
+{
+	RowLocator *locator = sp_locator_acquire(relation);
+	RowPlace place = {0};
+	bool is_visible = sp_fetch_row(locator, row, snapshot, &place) == ROW_VISIBLE;
 
-	Origin origin = sp_reader_origin(&locator->reader, position);
-
-	if (!sp_sees_insertion(relation, origin, snapshot))
-		return -1;
-	PredicateLockTID(relation, tid, snapshot, origin.xid);
-	return position;
+	if (is_visible && slot != NULL)
+	{
+		sp_slot_store_place(slot, locator, &place);
+		ExecMaterializeSlot(slot);
+	}
+	if (origin != NULL)
+		*origin = place.origin;
+	sp_locator_release(locator);
+	return is_visible;
 }
 
 static bool
 fetch_row_version(Relation relation, ItemPointer tid, Snapshot snapshot, TupleTableSlot *slot)
 {
-	RowLocator *locator = sp_shared_locator(relation);
-	int position = locate_visible(locator, tid, snapshot);
-
-	if (position < 0)
-		return false;
-	sp_slot_store(slot, &locator->reader, position);
-	ExecMaterializeSlot(slot);
-	return true;
+	return sp_fetch_copy(relation, sp_row_from_tid(tid), snapshot, slot, NULL);
 }
 
 static bool
 satisfies_snapshot(Relation relation, TupleTableSlot *slot, Snapshot snapshot)
 {
-	return locate_visible(sp_shared_locator(relation), &slot->tts_tid, snapshot) >= 0;
+	return sp_fetch_copy(relation, sp_row_from_tid(&slot->tts_tid), snapshot, NULL, NULL);
 }
 
 static bool
@@ -51,10 +51,100 @@ tid_is_valid(TableScanDesc scan, ItemPointer tid)
 	return sp_row_from_tid(tid) < sp_next_row_number(scan->rs_rd);
 }
 
-/* No row has a later version. */
+/* The last version that the scan's snapshot sees, as for WHERE CURRENT OF. */
 static void
 find_latest_tid(TableScanDesc scan, ItemPointer tid)
 {
+	Relation relation = scan->rs_rd;
+
+	for (RowNumber row = sp_row_from_tid(tid);;)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (sp_fetch_copy(relation, row, scan->rs_snapshot, NULL, NULL))
+			sp_row_to_tid(row, tid);
+
+		const Mark *ending = sp_marks_ending(sp_row_marks(relation, sp_mark_root(relation), row));
+
+		if (ending == NULL || !sp_mark_has_successor(ending))
+			return;
+		row = sp_mark_successor(ending, sp_row_bit(row));
+	}
+}
+
+static IndexFetchTableData *
+begin_index_fetch(Relation relation)
+{
+	IndexFetch *fetch = palloc(sizeof(IndexFetch));
+
+	*fetch = (IndexFetch){{relation}, CurrentMemoryContext};
+	return &fetch->base;
+}
+
+/* No buffer is pinned between fetches. */
+static void
+reset_index_fetch(IndexFetchTableData *base)
+{
+}
+
+static void
+end_index_fetch(IndexFetchTableData *base)
+{
+	if (((IndexFetch *) base)->locator != NULL)
+		sp_locator_release(((IndexFetch *) base)->locator);
+	pfree(base);
+}
+
+static bool
+fetch_for_index(IndexFetchTableData *base, ItemPointer tid, Snapshot snapshot, TupleTableSlot *slot,
+				bool *call_again, bool *all_dead)
+{
+	IndexFetch *fetch = (IndexFetch *) base;
+	RowPlace place;
+
+	if (fetch->locator == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(fetch->memory);
+
+		fetch->locator = sp_locator_acquire(base->rel);
+		MemoryContextSwitchTo(caller);
+	}
+
+	RowStatus status = sp_fetch_row(fetch->locator, sp_row_from_tid(tid), snapshot, &place);
+
+	*call_again = false;
+	if (all_dead != NULL)
+		*all_dead = status == ROW_DEAD;
+	if (status != ROW_VISIBLE)
+		return false;
+	sp_slot_store_place(slot, fetch->locator, &place);
+
+	/* The recheck of a deferred constraint reads the slot after ending the fetch. */
+	if (snapshot->snapshot_type == SNAPSHOT_SELF)
+		ExecMaterializeSlot(slot);
+	return true;
+}
+
+/* Which of an index page's entries can go. Returns the horizon at which standbys conflict. */
+static TransactionId
+find_dead_index_entries(Relation relation, TM_IndexDeleteOp *deletion)
+{
+	MarkRoot root = sp_mark_root(relation);
+	TransactionId horizon = InvalidTransactionId;
+
+	for (int index = 0; index < deletion->ndeltids; index++)
+	{
+		TM_IndexStatus *status = &deletion->status[deletion->deltids[index].id];
+		RowNumber row = sp_row_from_tid(&deletion->deltids[index].tid);
+		TransactionId deleter;
+
+		if (deletion->bottomup && !status->promising)
+			continue;
+		status->knowndeletable |=
+			sp_marks_show_dead(relation, sp_row_marks(relation, root, row), &deleter);
+		if (status->knowndeletable && TransactionIdFollows(deleter, horizon))
+			horizon = deleter;
+	}
+	return horizon;
 }
 
 void
@@ -64,4 +154,9 @@ sp_add_fetch_callbacks(TableAmRoutine *routine)
 	routine->tuple_satisfies_snapshot = satisfies_snapshot;
 	routine->tuple_tid_valid = tid_is_valid;
 	routine->tuple_get_latest_tid = find_latest_tid;
+	routine->index_fetch_begin = begin_index_fetch;
+	routine->index_fetch_reset = reset_index_fetch;
+	routine->index_fetch_end = end_index_fetch;
+	routine->index_fetch_tuple = fetch_for_index;
+	routine->index_delete_tuples = find_dead_index_entries;
 }

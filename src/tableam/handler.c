@@ -15,7 +15,11 @@ sp_access_method_init(void)
 	sp_add_fetch_callbacks(&routine);
 	sp_add_write_callbacks(&routine);
 	sp_add_file_callbacks(&routine);
-	sp_add_unsupported_callbacks(&routine);
+	sp_add_block_scan_callbacks(&routine);
+	sp_add_change_callbacks(&routine);
+	sp_add_index_build_callbacks(&routine);
+	sp_add_vacuum_callbacks(&routine);
+	sp_add_copy_callbacks(&routine);
 }
 
 bool

@@ -28,9 +28,10 @@ scan_begin(Relation relation, Snapshot snapshot, int key_count, ScanKey keys,
 	descriptor->base.rs_flags = flags;
 	descriptor->base.rs_parallel = parallel;
 	descriptor->scan = sp_scan_begin(relation, snapshot != NULL ? snapshot : SnapshotSelf);
+	descriptor->block = InvalidBlockNumber;
 	if (parallel != NULL)
 		sp_scan_join(descriptor->scan, &((ParallelScan *) parallel)->shared);
-	if (flags & SO_TYPE_SEQSCAN)
+	if (flags & (SO_TYPE_SEQSCAN | SO_TYPE_SAMPLESCAN))
 		pgstat_count_heap_scan(relation);
 	return &descriptor->base;
 }
@@ -38,7 +39,13 @@ scan_begin(Relation relation, Snapshot snapshot, int key_count, ScanKey keys,
 static void
 scan_end(TableScanDesc base)
 {
-	sp_scan_end(((ScanDescriptor *) base)->scan);
+	ScanDescriptor *descriptor = (ScanDescriptor *) base;
+
+	if (base->rs_flags & SO_TYPE_ANALYZE)
+		sp_finish_analyzing(descriptor);
+	if (descriptor->locator != NULL)
+		sp_locator_release(descriptor->locator);
+	sp_scan_end(descriptor->scan);
 	RelationDecrementReferenceCount(base->rs_rd);
 	if (base->rs_flags & SO_TEMP_SNAPSHOT)
 		UnregisterSnapshot(base->rs_snapshot);
@@ -49,17 +56,36 @@ static void
 scan_rescan(TableScanDesc base, ScanKey keys, bool set_parameters, bool allow_strategy,
 			bool allow_synchronization, bool allow_page_mode)
 {
-	sp_scan_restart(((ScanDescriptor *) base)->scan);
+	ScanDescriptor *descriptor = (ScanDescriptor *) base;
+
+	sp_scan_restart(descriptor->scan);
+	descriptor->block = InvalidBlockNumber;
+	descriptor->offset_count = 0;
 	if (base->rs_flags & SO_TYPE_SEQSCAN)
 		pgstat_count_heap_scan(base->rs_rd);
+}
+
+/* A dirty snapshot says, row by row, which transaction to wait for. */
+static bool
+passes_dirty_check(TableScan *scan, int row)
+{
+	return sp_fetch_copy(scan->layout.relation,
+						 sp_reader_row_number(&scan->reader, sp_scan_position(scan, row)),
+						 scan->snapshot, NULL, NULL);
 }
 
 static bool
 scan_next(TableScanDesc base, ScanDirection direction, TupleTableSlot *slot)
 {
 	TableScan *scan = ((ScanDescriptor *) base)->scan;
-	int row = sp_scan_next_row(scan, direction);
+	int row;
 
+	if (unlikely(scan->reader.opening == 0) && slot->tts_tupleDescriptor != scan->layout.descriptor)
+		sp_scan_use_descriptor(scan, slot->tts_tupleDescriptor);
+	do
+		row = sp_scan_next_row(scan, direction);
+	while (row >= 0 && scan->snapshot->snapshot_type == SNAPSHOT_DIRTY &&
+		   !passes_dirty_check(scan, row));
 	if (row < 0)
 	{
 		ExecClearTuple(slot);

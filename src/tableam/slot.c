@@ -1,9 +1,11 @@
 /* A virtual slot with lazy columns and system columns. */
 #include "compat.h"
 
+#include "access/relation.h"
 #include "access/xact.h"
 #include "utils/memutils.h"
 
+#include "storage/marks.h"
 #include "tableam/slot.h"
 
 typedef struct RowSlot
@@ -12,6 +14,7 @@ typedef struct RowSlot
 	PartitionReader *reader; /* for the columns that are not decoded yet */
 	int position;
 	Origin origin;
+	TransactionId locker; /* shown as xmax, if valid */
 	MemoryContext decoded;
 } RowSlot;
 
@@ -48,6 +51,25 @@ decode_columns(TupleTableSlot *slot, int count)
 	MemoryContextSwitchTo(caller);
 }
 
+/* The transaction that last marked the row. */
+static TransactionId
+find_xmax(const TupleTableSlot *slot)
+{
+	TransactionId xid = ((const RowSlot *) slot)->locker;
+
+	if (TransactionIdIsValid(xid) || !OidIsValid(slot->tts_tableOid))
+		return xid;
+
+	Relation relation = relation_open(slot->tts_tableOid, NoLock);
+	Marks marks = sp_row_marks(relation, sp_mark_root(relation), sp_row_from_tid(&slot->tts_tid));
+
+	foreach_mark(mark, marks) if (mark->kind != MARK_SPECULATIVE &&
+								  TransactionIdFollows(mark->origin.xid, xid)) xid =
+		mark->origin.xid;
+	relation_close(relation, NoLock);
+	return xid;
+}
+
 static Datum
 system_column(TupleTableSlot *slot, int attribute, bool *is_null)
 {
@@ -57,7 +79,7 @@ system_column(TupleTableSlot *slot, int attribute, bool *is_null)
 	if (attribute == MinTransactionIdAttributeNumber)
 		return TransactionIdGetDatum(origin->xid);
 	if (attribute == MaxTransactionIdAttributeNumber)
-		return TransactionIdGetDatum(InvalidTransactionId);
+		return TransactionIdGetDatum(find_xmax(slot));
 	return CommandIdGetDatum(origin->command);
 }
 
@@ -127,8 +149,23 @@ sp_slot_identify(TupleTableSlot *slot, Relation relation, RowNumber row, Origin 
 {
 	sp_row_to_tid(row, &slot->tts_tid);
 	slot->tts_tableOid = RelationGetRelid(relation);
+	if (slot->tts_ops != &callbacks)
+		return;
+	((RowSlot *) slot)->origin = origin;
+	((RowSlot *) slot)->locker = InvalidTransactionId;
+}
+
+void
+sp_slot_set_locker(TupleTableSlot *slot, TransactionId locker)
+{
 	if (slot->tts_ops == &callbacks)
-		((RowSlot *) slot)->origin = origin;
+		((RowSlot *) slot)->locker = locker;
+}
+
+Origin
+sp_slot_origin(const TupleTableSlot *slot)
+{
+	return ((const RowSlot *) slot)->origin;
 }
 
 /* Unless it is materialized, the slot lasts only until the reader moves. */
@@ -146,4 +183,21 @@ sp_slot_store(TupleTableSlot *slot, PartitionReader *reader, int position)
 	row->position = position;
 	sp_slot_identify(slot, reader->layout->relation, sp_reader_row_number(reader, position),
 					 has_one_origin ? reader->entry.created : sp_reader_origin(reader, position));
+}
+
+/* A row in another process's buffer has no values here. Its caller will wait, and look again. */
+void
+sp_slot_store_place(TupleTableSlot *slot, RowLocator *locator, const RowPlace *place)
+{
+	if (place->kind == PLACE_STORED)
+	{
+		sp_slot_store(slot, &locator->reader, place->position);
+		return;
+	}
+	ExecStoreAllNullTuple(slot);
+	for (int column = 0; column < slot->tts_nvalid; column++)
+		slot->tts_values[column] =
+			sp_place_value(locator, place, column, &slot->tts_isnull[column]);
+	ExecMaterializeSlot(slot);
+	sp_slot_identify(slot, locator->layout.relation, place->row, place->origin);
 }

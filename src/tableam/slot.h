@@ -4,10 +4,13 @@
 
 #include "executor/tuptable.h"
 
-#include "storage/reader.h"
+#include "storage/locator.h"
 
 extern const TupleTableSlotOps *sp_slot_callbacks(Relation relation);
 extern void sp_slot_store(TupleTableSlot *slot, PartitionReader *reader, int position);
 extern void sp_slot_identify(TupleTableSlot *slot, Relation relation, RowNumber row, Origin origin);
+extern void sp_slot_store_place(TupleTableSlot *slot, RowLocator *locator, const RowPlace *place);
+extern void sp_slot_set_locker(TupleTableSlot *slot, TransactionId locker);
+extern Origin sp_slot_origin(const TupleTableSlot *slot);
 
 #endif

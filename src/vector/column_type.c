@@ -103,26 +103,46 @@ collation_stamp(Oid collation)
 	return stamp;
 }
 
-/*
- * Add the collations that a type sorts by besides its column's. False for composites, which ALTER
- * TYPE can reorder without a rewrite.
- */
-static bool
-stamp_inner_collations(Oid type, uint32 *stamp)
+static uint32 stamp_with_parts(uint32 stamp, Oid type);
+
+/* ALTER TYPE can add or drop a field without rewriting the tables that hold the type. */
+static uint32
+stamp_with_fields(uint32 stamp, Oid type)
+{
+	TupleDesc fields = lookup_rowtype_tupdesc_copy(type, -1);
+
+	for (int index = 0; index < fields->natts; index++)
+	{
+		Form_pg_attribute field = TupleDescAttr(fields, index);
+
+		stamp = hash_combine(stamp, field->atttypid);
+		if (field->attisdropped)
+			continue;
+		if (OidIsValid(field->attcollation))
+			stamp = hash_combine(stamp, collation_stamp(field->attcollation));
+		stamp = stamp_with_parts(stamp, field->atttypid);
+	}
+	return stamp;
+}
+
+/* Add what a type sorts by besides its comparison function and its column's collation. */
+static uint32
+stamp_with_parts(uint32 stamp, Oid type)
 {
 	check_stack_depth();
 	type = getBaseType(type);
 	if (type_is_array(type))
-		return stamp_inner_collations(get_element_type(type), stamp);
+		return stamp_with_parts(stamp, get_element_type(type));
 	if (type_is_multirange(type))
-		return stamp_inner_collations(get_multirange_range(type), stamp);
+		return stamp_with_parts(stamp, get_multirange_range(type));
+	if (type_is_rowtype(type))
+		return stamp_with_fields(stamp, type);
 
 	Oid collation = type == JSONBOID ? DEFAULT_COLLATION_OID : get_range_collation(type);
 
 	if (OidIsValid(collation))
-		*stamp = hash_combine(*stamp, collation_stamp(collation));
-	return type_is_range(type) ? stamp_inner_collations(get_range_subtype(type), stamp)
-							   : !type_is_rowtype(type);
+		stamp = hash_combine(stamp, collation_stamp(collation));
+	return type_is_range(type) ? stamp_with_parts(stamp, get_range_subtype(type)) : stamp;
 }
 
 static uint32
@@ -137,8 +157,7 @@ ordering_stamp(const ColumnType *type)
 
 	uint32 stamp = type->base_type == VARCHAROID ? TEXTOID : type->base_type;
 
-	if (!stamp_inner_collations(type->base_type, &stamp))
-		return 0;
+	stamp = stamp_with_parts(stamp, type->base_type);
 	stamp = stamp_with_text(stamp, get_func_name(type->compare->fn_oid));
 	if (has_collation)
 		stamp = hash_combine(stamp, collation_stamp(type->collation));

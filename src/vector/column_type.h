@@ -41,7 +41,7 @@ typedef struct ColumnType
 
 	/*
 	 * Names that ordering, with its collation and version, in a way that pg_upgrade preserves.
-	 * Zero where keys or bytes already give it, or where it could change under stored bounds.
+	 * Zero where there is none, or where keys or bytes already give it.
 	 */
 	uint32 ordering;
 } ColumnType;

@@ -82,10 +82,6 @@ sp_comparison_create(const ColumnType *type, Oid cast, Oid operator_id, Oid coll
 		comparison->by_bytes = type->byte_order == BYTES_VARIABLE;
 	else
 		return NULL;
-
-	/* Comparing records can fail, so types without a stable ordering are left to the server. */
-	if (type->form == KEY_NONE && type->byte_order == BYTES_NONE && type->ordering == 0)
-		return NULL;
 	return comparison;
 }
 

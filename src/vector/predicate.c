@@ -114,6 +114,11 @@ compile_comparison(Oid operator_id, Oid collation, Node *left, Node *right, cons
 	predicate->comparison = sp_comparison_create(predicate->type, cast, operator_id, collation);
 	if (predicate->comparison == NULL)
 		return opaque();
+
+	/* Comparing records of different types can fail. */
+	if (predicate->comparison->left_type == RECORDOID &&
+		getBaseType(exprType(right)) != predicate->type->base_type)
+		return opaque();
 	sp_operand_init(&predicate->operand, (Expr *) right);
 	return predicate;
 }

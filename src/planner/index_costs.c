@@ -1,0 +1,162 @@
+/*
+ * The server prices an index scan by the table's pages, of which a compressed table has few. But
+ * each jump to another vector decodes that vector for every column, and that is added here.
+ */
+#include "compat.h"
+
+#include <math.h>
+
+#include "catalog/pg_type.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+
+#include "planner/paths.h"
+#include "vector/row_mask.h"
+
+/* In units of cpu_operator_cost: finding a row, decoding keys, and decompressing one byte a row. */
+#define FETCH_COST 8
+#define KEY_VECTOR_COST 30
+#define BYTE_VECTOR_COST 60
+
+typedef void (*CostEstimator)(PlannerInfo *, IndexPath *, double, Cost *, Cost *, Selectivity *,
+							  double *, double *);
+
+static double
+correlation_of(PlannerInfo *root, IndexPath *path)
+{
+	Cost startup;
+	Cost total;
+	Selectivity selectivity;
+	double correlation;
+	double pages;
+
+	((CostEstimator) path->indexinfo->amcostestimate)(root, path, 1, &startup, &total, &selectivity,
+													  &correlation, &pages);
+	return correlation;
+}
+
+/* Columns are decoded up to the last one that is read. */
+static Cost
+vector_cost(RelOptInfo *table, Relation relation, const Bitmapset *columns)
+{
+	bool takes_all = bms_is_member(-FirstLowInvalidHeapAttributeNumber, columns);
+	int count = takes_all ? table->max_attr
+						  : bms_prev_member(columns, -1) + FirstLowInvalidHeapAttributeNumber;
+	double cost = KEY_VECTOR_COST;
+
+	for (int column = 0; column < count; column++)
+	{
+		Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(relation), column);
+		int width = table->attr_widths[column + 1 - table->min_attr];
+
+		cost += KEY_VECTOR_COST;
+		if (!attribute->attbyval && attribute->atttypid != NUMERICOID)
+			cost += BYTE_VECTOR_COST * Max(width, (int) sizeof(Datum));
+	}
+	return cost * cpu_operator_cost;
+}
+
+static Cost
+extra_cost(PlannerInfo *root, Path *path, Cost per_vector)
+{
+	RelOptInfo *table = path->parent;
+	double vectors = Max(table->tuples / VECTOR_ROWS, 1);
+	Selectivity selectivity;
+	Cost ignored;
+
+	cost_bitmap_tree_node(IsA(path, IndexPath) ? path : ((BitmapHeapPath *) path)->bitmapqual,
+						  &ignored, &selectivity);
+
+	double rows = clamp_row_est(selectivity * table->tuples);
+	double visits = vectors * (1 - exp(-rows / vectors));
+
+	if (path->pathtype == T_IndexOnlyScan)
+		per_vector = KEY_VECTOR_COST * cpu_operator_cost;
+	if (IsA(path, IndexPath) && rows > 1)
+	{
+		double order = pow(correlation_of(root, (IndexPath *) path), 2);
+
+		visits = order * ceil(rows / VECTOR_ROWS) + (1 - order) * (vectors > 1 ? rows : 1);
+	}
+	return (rows * FETCH_COST * cpu_operator_cost + visits * per_vector) *
+		   sp_share_of_work(path->parallel_workers);
+}
+
+static List *
+reprice(PlannerInfo *root, List *paths, Cost per_vector, bool allows_bitmaps)
+{
+	List *kept = NIL;
+	ListCell *cell;
+
+	foreach(cell, paths)
+	{
+		Path *path = lfirst(cell);
+
+		if (path->pathtype == T_SeqScan || (IsA(path, BitmapHeapPath) && !allows_bitmaps))
+			continue;
+		if (IsA(path, IndexPath) || IsA(path, BitmapHeapPath))
+			path->total_cost += extra_cost(root, path, per_vector);
+		kept = lappend(kept, path);
+	}
+	return kept;
+}
+
+static void
+add_plain_index_paths(PlannerInfo *root, RelOptInfo *table)
+{
+	bool setting = enable_bitmapscan;
+
+	enable_bitmapscan = false;
+	PG_TRY();
+	{
+		create_index_paths(root, table);
+	}
+	PG_FINALLY();
+	{
+		enable_bitmapscan = setting;
+	}
+	PG_END_TRY();
+}
+
+/*
+ * Before 18, a bitmap scan's prefetching has to be turned off when it starts. No hook sees the
+ * subqueries that a recheck of an updated row starts again, so they must not have one.
+ */
+static bool
+may_use_bitmaps(PlannerInfo *root)
+{
+	for (root = root->parent_root; root != NULL && PG_VERSION_NUM < 180000;
+		 root = root->parent_root)
+		if (root->parse->commandType != CMD_SELECT || root->parse->rowMarks != NIL)
+			return false;
+	return true;
+}
+
+/* Make the index paths compete again at their true costs, and drop the sequential scans. */
+void
+sp_reprice_paths(PlannerInfo *root, RelOptInfo *table, Relation relation, const Bitmapset *columns)
+{
+	Cost per_vector = table->indexlist != NIL ? vector_cost(table, relation, columns) : 0;
+	bool allows_bitmaps = may_use_bitmaps(root);
+	ListCell *cell;
+
+	/* Bitmap scans may have displaced them. */
+	if (!allows_bitmaps && table->indexlist != NIL)
+	{
+		foreach(cell, table->pathlist)
+			if (IsA(lfirst(cell), BitmapHeapPath))
+				table->pathlist = foreach_delete_current(table->pathlist, cell);
+		add_plain_index_paths(root, table);
+	}
+
+	List *paths = reprice(root, table->pathlist, per_vector, allows_bitmaps);
+	List *partial_paths = reprice(root, table->partial_pathlist, per_vector, allows_bitmaps);
+
+	table->pathlist = table->partial_pathlist = NIL;
+	foreach(cell, paths)
+		add_path(table, lfirst(cell));
+	foreach(cell, partial_paths)
+		add_partial_path(table, lfirst(cell));
+}

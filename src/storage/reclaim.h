@@ -1,0 +1,9 @@
+/* What VACUUM does with free pages: giving them back, and zeroing them. */
+#ifndef SNOWPRUNE_STORAGE_RECLAIM_H
+#define SNOWPRUNE_STORAGE_RECLAIM_H
+
+#include "utils/rel.h"
+
+extern void sp_reclaim_free_pages(Relation relation, bool may_truncate);
+
+#endif
