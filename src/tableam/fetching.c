@@ -124,12 +124,13 @@ fetch_for_index(IndexFetchTableData *base, ItemPointer tid, Snapshot snapshot, T
 	return true;
 }
 
-/* Which of an index page's entries can go. Returns the horizon at which standbys conflict. */
+/* Keep only the index entries that can go. Returns the horizon at which standbys conflict. */
 static TransactionId
 find_dead_index_entries(Relation relation, TM_IndexDeleteOp *deletion)
 {
 	MarkRoot root = sp_mark_root(relation);
 	TransactionId horizon = InvalidTransactionId;
+	int kept = 0;
 
 	for (int index = 0; index < deletion->ndeltids; index++)
 	{
@@ -141,9 +142,13 @@ find_dead_index_entries(Relation relation, TM_IndexDeleteOp *deletion)
 			continue;
 		status->knowndeletable |=
 			sp_marks_show_dead(relation, sp_row_marks(relation, root, row), &deleter);
-		if (status->knowndeletable && TransactionIdFollows(deleter, horizon))
+		if (!status->knowndeletable)
+			continue;
+		deletion->deltids[kept++] = deletion->deltids[index];
+		if (TransactionIdFollows(deleter, horizon))
 			horizon = deleter;
 	}
+	deletion->ndeltids = kept;
 	return horizon;
 }
 
