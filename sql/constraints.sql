@@ -59,7 +59,8 @@ DELETE FROM ranks WHERE ctid IN (SELECT min(ctid) FROM ranks GROUP BY rank HAVIN
 COMMIT;
 SELECT count(*), count(DISTINCT rank), min(rank) FROM ranks;
 
-CREATE TABLE bookings AS SELECT int4range(g * 10, g * 10 + 5) AS during FROM generate_series(1, 250) AS g;
+CREATE TABLE bookings AS
+SELECT int4range(g * 10, g * 10 + 5) AS during FROM generate_series(1, 250) AS g;
 ALTER TABLE bookings ADD EXCLUDE USING gist (during WITH &&) DEFERRABLE;
 INSERT INTO bookings VALUES ('[12,13)');
 INSERT INTO bookings VALUES ('[15,18)'), ('[17,20)');

@@ -7,8 +7,9 @@ DECLARE
     part text;
 BEGIN
     FOR part IN EXECUTE format('EXPLAIN (%s) %s', options, query) LOOP
-        RETURN QUERY SELECT regexp_replace(rtrim(line, ','), '(bytes=|Bytes.Scanned\W+)[1-9]\d*', '\1N')
-                     FROM lines(part) AS line WHERE line ~ 'Partitions|Prun|Bytes|Filter';
+        RETURN QUERY
+        SELECT regexp_replace(rtrim(line, ','), '(bytes=|Bytes.Scanned\W+)[1-9]\d*', '\1N')
+        FROM lines(part) AS line WHERE line ~ 'Partitions|Prun|Bytes|Filter';
     END LOOP;
 END $$;
 \set query 'SELECT * FROM t WHERE id BETWEEN 150 AND 350 AND length(word) = 32'

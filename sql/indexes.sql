@@ -4,7 +4,8 @@
 
 CREATE TABLE t (id int, word text, tags int[], spot point, span int4range);
 CREATE PROCEDURE fill(first int, last int) LANGUAGE sql AS $$
-    INSERT INTO t SELECT g, 'W' || g % 50, ARRAY[g % 7, 10 + g % 11], point(g, g), int4range(g, g + 3)
+    INSERT INTO t
+    SELECT g, 'W' || g % 50, ARRAY[g % 7, 10 + g % 11], point(g, g), int4range(g, g + 3)
     FROM generate_series(first, last) AS g
 $$;
 CALL fill(1, 700);

@@ -18,7 +18,8 @@ UPDATE t SET id = 991 WHERE id = 200 RETURNING tableoid::regclass, *;
 UPDATE t SET id = 201 WHERE id = 400 RETURNING tableoid::regclass, *;
 UPDATE t SET id = 1 WHERE id = 402;
 UPDATE low SET id = 999 WHERE id = 1;
-INSERT INTO t VALUES (1, 'a'), (202, 'b'), (404, 'c') ON CONFLICT (id) DO UPDATE SET word = excluded.word;
+INSERT INTO t VALUES (1, 'a'), (202, 'b'), (404, 'c')
+ON CONFLICT (id) DO UPDATE SET word = excluded.word;
 DELETE FROM t WHERE id BETWEEN 190 AND 410;
 TABLE spread;
 ALTER TABLE t DETACH PARTITION high CONCURRENTLY;

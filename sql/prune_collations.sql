@@ -42,7 +42,8 @@ CALL expect_kept(4, $$
     bytewise < 'b' COLLATE "en-x-icu"
     bytewise = 'b50' COLLATE caseless
 $$);
-CALL expect_agreement('SELECT min(bytewise), min(english), max(english COLLATE "C"), max(caseless) FROM t');
+CALL expect_agreement(
+    'SELECT min(bytewise), min(english), max(english COLLATE "C"), max(caseless) FROM t');
 
 -- A change of collation rewrites nothing.
 ALTER TABLE t ALTER english TYPE text COLLATE "C", ALTER bytewise TYPE text COLLATE "en-x-icu";

@@ -71,8 +71,10 @@ INSERT INTO t SELECT g, 10 FROM generate_series(1001, 1100) AS g;
 EXECUTE span(1001, 1002);
 
 -- Each rescan prunes by its own values.
-\set correlated 'SELECT g, (SELECT sum(id) FROM t WHERE id BETWEEN g AND g + 1) FROM unnest(ARRAY[1, 500, NULL, 2000]) AS g'
-:correlated;
-SELECT total, scanned, by_filter FROM counters(:'correlated');
+CREATE VIEW correlated AS
+SELECT g, (SELECT sum(id) FROM t WHERE id BETWEEN g AND g + 1)
+FROM unnest(ARRAY[1, 500, NULL, 2000]) AS g;
+TABLE correlated;
+SELECT total, scanned, by_filter FROM counters('TABLE correlated');
 
 \i sql/include/end.sql

@@ -4,7 +4,8 @@
 
 CREATE TABLE t (id int PRIMARY KEY, gone text, v int, body text);
 INSERT INTO t SELECT g, 'gone', g * 37 % 500 FROM generate_series(1, 500) AS g;
-INSERT INTO t VALUES (501, NULL, -1, (SELECT string_agg(md5(g::text), '') FROM generate_series(1, 1000) AS g));
+INSERT INTO t
+VALUES (501, NULL, -1, (SELECT string_agg(md5(g::text), '') FROM generate_series(1, 1000) AS g));
 CREATE INDEX by_v ON t (v);
 DELETE FROM t WHERE id % 5 = 0;
 UPDATE t SET v = v + 1000 WHERE id < 20;
@@ -13,7 +14,8 @@ CREATE FUNCTION by_index() RETURNS text LANGUAGE sql SET enable_seqscan = off
 RETURN digest('SELECT * FROM t WHERE id > 0');
 CREATE VIEW contents AS SELECT digest('TABLE t') AS scanned, by_index();
 CREATE VIEW disorder AS
-SELECT count(*) FILTER (WHERE v < previous) FROM (SELECT v, lag(v) OVER (ORDER BY ctid) AS previous FROM t) AS pairs;
+SELECT count(*) FILTER (WHERE v < previous)
+FROM (SELECT v, lag(v) OVER (ORDER BY ctid) AS previous FROM t) AS pairs;
 TABLE contents;
 VACUUM FULL t;
 TABLE contents;

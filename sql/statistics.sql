@@ -19,7 +19,8 @@ SELECT pg_stat_force_next_flush();
 TABLE counts;
 ANALYZE t;
 TABLE counts;
-SELECT attname, round(null_frac::numeric, 2) AS nulls, n_distinct, round(correlation::numeric, 1) AS correlation
+SELECT attname, round(null_frac::numeric, 2) AS nulls, n_distinct,
+       round(correlation::numeric, 1) AS correlation
 FROM pg_stats WHERE schemaname = 'regress' AND tablename = 't' ORDER BY attname;
 SELECT reltuples FROM pg_class WHERE oid = 't'::regclass;
 DELETE FROM t WHERE id <= 300;

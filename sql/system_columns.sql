@@ -5,19 +5,22 @@
 CREATE TABLE t (id int) WITH (autovacuum_enabled = off);
 BEGIN;
 INSERT INTO t SELECT generate_series(1, 700);
-INSERT INTO t VALUES (701) RETURNING xmin = pg_current_xact_id()::xid AS ours, cmin, xmax, tableoid::regclass;
+INSERT INTO t VALUES (701)
+RETURNING xmin = pg_current_xact_id()::xid AS ours, cmin, xmax, tableoid::regclass;
 SELECT cmin::text, count(*) FROM t WHERE xmin = pg_current_xact_id()::xid GROUP BY 1 ORDER BY 1;
 SELECT pg_current_xact_id()::xid AS loader \gset
 COMMIT;
 UPDATE t SET id = -id WHERE id = 5;
 CALL upkeep('seal', 't');
 SELECT count(DISTINCT ctid) AS tids, count(*) FILTER (WHERE xmin = :'loader') AS loaded,
-       count(*) FILTER (WHERE xmax = 0) AS undeleted, count(*) FILTER (WHERE tableoid = 't'::regclass) AS own
+       count(*) FILTER (WHERE xmax = 0) AS undeleted,
+       count(*) FILTER (WHERE tableoid = 't'::regclass) AS own
 FROM t;
 
 SELECT ctid AS first FROM t WHERE id = 150 \gset
 SELECT ctid AS last FROM t WHERE id = 650 \gset
-SELECT id FROM t WHERE ctid IN (:'first', :'last', '(0,0)', '(0,60000)', '(4000000000,1)') ORDER BY id;
+SELECT id FROM t WHERE ctid IN (:'first', :'last', '(0,0)', '(0,60000)', '(4000000000,1)')
+ORDER BY id;
 SELECT scan_kinds(format('SELECT id FROM t WHERE ctid = %L', :'first'));
 SET enable_seqscan = off;
 SELECT scan_kinds(format('SELECT id FROM t WHERE ctid > %L', :'first'));
@@ -25,7 +28,8 @@ SELECT count(*), min(id), max(id) FROM t WHERE ctid > :'first' AND ctid <= :'las
 SELECT count(*) FROM t WHERE ctid >= '(0,0)' AND ctid < '(4294967295,65535)';
 SELECT count(*) FROM t WHERE ctid > :'last' AND ctid < :'first';
 BEGIN;
-DECLARE ranged SCROLL CURSOR FOR SELECT id FROM t WHERE ctid BETWEEN :'first' AND :'last' AND id > 0;
+DECLARE ranged SCROLL CURSOR FOR
+SELECT id FROM t WHERE ctid BETWEEN :'first' AND :'last' AND id > 0;
 FETCH LAST FROM ranged;
 FETCH PRIOR FROM ranged;
 FETCH FIRST FROM ranged;

@@ -24,7 +24,8 @@ DELETE FROM t WHERE id = 150 RETURNING id, v, length(word);
 UPDATE t SET v = v + 100 FROM (VALUES (101), (101), (102)) AS hits (id) WHERE t.id = hits.id;
 DELETE FROM t USING t AS other WHERE t.id BETWEEN 103 AND 105 AND other.v = t.v;
 DELETE FROM t WHERE id IN (SELECT max(id) FROM t GROUP BY v);
-DELETE FROM t WHERE id < (SELECT avg(id) FROM t) AND (SELECT count(*) FROM t AS u WHERE u.id < t.id) < 9;
+DELETE FROM t WHERE id < (SELECT avg(id) FROM t)
+  AND (SELECT count(*) FROM t AS u WHERE u.id < t.id) < 9;
 \set QUIET on
 TABLE summary;
 

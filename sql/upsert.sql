@@ -7,8 +7,10 @@ INSERT INTO t SELECT g, 1, 'w' || g FROM generate_series(1, 250) AS g;
 \set QUIET off
 INSERT INTO t (id) SELECT generate_series(201, 400) ON CONFLICT DO NOTHING;
 INSERT INTO t (id) SELECT 401 + g % 3 FROM generate_series(1, 300) AS g ON CONFLICT DO NOTHING;
-INSERT INTO t (id) SELECT generate_series(1, 500, 2) ON CONFLICT (id) DO UPDATE SET hits = t.hits + 1;
-INSERT INTO t (id) SELECT generate_series(1, 10) ON CONFLICT (id) DO UPDATE SET hits = 9 WHERE t.hits = 1;
+INSERT INTO t (id) SELECT generate_series(1, 500, 2)
+ON CONFLICT (id) DO UPDATE SET hits = t.hits + 1;
+INSERT INTO t (id) SELECT generate_series(1, 10)
+ON CONFLICT (id) DO UPDATE SET hits = 9 WHERE t.hits = 1;
 \set QUIET on
 INSERT INTO t VALUES (999, 5, 'w7') ON CONFLICT (word) DO UPDATE SET id = excluded.id RETURNING *;
 INSERT INTO t VALUES (7, 5, 'w8') ON CONFLICT (id) DO NOTHING;

@@ -1,6 +1,6 @@
 \set ECHO none
--- Every script starts here and ends with end.sql. It works in the schema "regress", where new tables
--- are snowprune tables; make_twin puts heap copies under the same names in the schema "twin".
+-- Every script starts here and ends with end.sql. It works in the schema "regress", where new
+-- tables are snowprune tables; make_twin puts heap copies of the same names in the schema "twin".
 \set VERBOSITY terse
 \pset footer off
 SET client_min_messages = warning;
@@ -65,7 +65,8 @@ END $$;
 
 -- The ways in which a query would read its tables.
 CREATE FUNCTION scan_kinds(query text) RETURNS text LANGUAGE sql AS $$
-    SELECT string_agg(DISTINCT coalesce(node ->> 'Custom Plan Provider', node ->> 'Node Type'), ', ')
+    SELECT string_agg(DISTINCT coalesce(node ->> 'Custom Plan Provider', node ->> 'Node Type'),
+                      ', ')
     FROM plan_nodes(query, 'COSTS off') AS node WHERE node ? 'Relation Name'
 $$;
 
@@ -131,7 +132,8 @@ RETURN regexp_replace(answer(query), '(?<= rows \w{8})\w{24}$', '');
 -- Calls snowprune.seal or snowprune.compact, unless the table is a heap.
 CREATE PROCEDURE upkeep(action text, tbl regclass) LANGUAGE plpgsql AS $$
 BEGIN
-    IF tbl IN (SELECT table_name FROM snowprune.tables) THEN
+    IF (SELECT amname FROM pg_class JOIN pg_am ON pg_am.oid = relam WHERE pg_class.oid = tbl)
+       <> 'heap' THEN
         EXECUTE format('SELECT snowprune.%I($1)', action) USING tbl;
     END IF;
 END $$;
