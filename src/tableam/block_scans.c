@@ -1,4 +1,4 @@
-/* Bitmap and sample scans, whose blocks are those of TIDs, not of the file. */
+/* Bitmap, sample and TID range scans, whose blocks are those of TIDs, not of the file. */
 #include "compat.h"
 
 #include "access/tsmapi.h"
@@ -11,9 +11,8 @@
 #include "tableam/slot.h"
 
 static bool
-fetch(ScanDescriptor *descriptor, OffsetNumber offset, TupleTableSlot *slot)
+fetch_row(ScanDescriptor *descriptor, RowNumber row, TupleTableSlot *slot)
 {
-	RowNumber row = (RowNumber) descriptor->block * MaxHeapTuplesPerPage + offset - 1;
 	RowPlace place;
 
 	if (descriptor->locator == NULL)
@@ -27,6 +26,13 @@ fetch(ScanDescriptor *descriptor, OffsetNumber offset, TupleTableSlot *slot)
 		return false;
 	sp_slot_store_place(slot, descriptor->locator, &place);
 	return true;
+}
+
+static bool
+fetch(ScanDescriptor *descriptor, OffsetNumber offset, TupleTableSlot *slot)
+{
+	return fetch_row(descriptor, (RowNumber) descriptor->block * MaxHeapTuplesPerPage + offset - 1,
+					 slot);
 }
 
 /* A lossy block stands for all of its row numbers. */
@@ -131,6 +137,49 @@ sample_next_tuple(TableScanDesc base, SampleScanState *state, TupleTableSlot *sl
 	return false;
 }
 
+/* How many row numbers lie at or before a TID, with its offset adjusted. */
+static RowNumber
+rows_through(const ItemPointerData *tid, int adjustment)
+{
+	int offset = ItemPointerGetOffsetNumberNoCheck(tid) + adjustment;
+
+	return (RowNumber) ItemPointerGetBlockNumberNoCheck(tid) * MaxHeapTuplesPerPage +
+		   Min(Max(offset, 0), MaxHeapTuplesPerPage);
+}
+
+static void
+set_tid_range(TableScanDesc base, ItemPointer first, ItemPointer last)
+{
+	ScanDescriptor *descriptor = (ScanDescriptor *) base;
+
+	PredicateLockRelation(base->rs_rd, base->rs_snapshot);
+	descriptor->first_row = rows_through(first, -1);
+	descriptor->end_row = Min(rows_through(last, 0), sp_next_row_number(base->rs_rd));
+	descriptor->row = (int64) descriptor->first_row - 1;
+}
+
+static bool
+next_in_tid_range(TableScanDesc base, ScanDirection direction, TupleTableSlot *slot)
+{
+	ScanDescriptor *descriptor = (ScanDescriptor *) base;
+	int64 first = (int64) descriptor->first_row;
+	int64 end = (int64) descriptor->end_row;
+
+	for (;;)
+	{
+		CHECK_FOR_INTERRUPTS();
+		descriptor->row = ScanDirectionIsBackward(direction) ? Max(descriptor->row - 1, first - 1)
+															 : Min(descriptor->row + 1, end);
+		if (descriptor->row < first || descriptor->row >= end)
+			return false;
+		if (fetch_row(descriptor, descriptor->row, slot))
+		{
+			pgstat_count_heap_getnext(base->rs_rd);
+			return true;
+		}
+	}
+}
+
 void
 sp_add_block_scan_callbacks(TableAmRoutine *routine)
 {
@@ -138,6 +187,8 @@ sp_add_block_scan_callbacks(TableAmRoutine *routine)
 	routine->scan_bitmap_next_block = bitmap_next_block;
 #endif
 	routine->scan_bitmap_next_tuple = bitmap_next_tuple;
+	routine->scan_set_tidrange = set_tid_range;
+	routine->scan_getnextslot_tidrange = next_in_tid_range;
 	routine->scan_sample_next_block = sample_next_block;
 	routine->scan_sample_next_tuple = sample_next_tuple;
 }

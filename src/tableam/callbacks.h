@@ -21,11 +21,15 @@ typedef struct ScanDescriptor
 	int next_offset;
 	OffsetNumber offsets[MaxHeapTuplesPerPage];
 
+	/* For a TID range. */
+	RowNumber first_row;
+	int64 row;
+
 	/* For ANALYZE, counted in stored rows: the block's share, and the open partition's end. */
 	uint64 sampled_rows;
 	uint64 sampled_live_rows;
 	uint64 next_row;
-	uint64 end_row;
+	uint64 end_row; /* also ends a TID range */
 	uint64 partition_end;
 } ScanDescriptor;
 

@@ -75,6 +75,9 @@ copy_sorted(Copier *copier, TableScan *scan, Relation index)
 	{
 		sp_slot_store(copier->slot, &scan->reader, sp_scan_position(scan, row));
 		tuple = ExecCopySlotHeapTuple(copier->slot);
+
+		/* With a real TID there, the server does not take the header for a composite value's. */
+		tuple->t_data->t_ctid = tuple->t_self;
 		tuple->t_data->t_choice.t_heap.t_xmin = sp_slot_origin(copier->slot).xid;
 		tuple->t_data->t_choice.t_heap.t_field3.t_cid = sp_slot_origin(copier->slot).command;
 		tuplesort_putheaptuple(sort, tuple);
