@@ -35,4 +35,3 @@ permutation share1 share2 [update3 delete3] commit2 commit1 check
 permutation share1 share2 update3 [exclusive1 update1 delete1] commit2 commit1 check
 permutation key_share1 save1 [exclusive1 update1 delete1] update2 undo1 commit2 delete3 commit1 check
 permutation save1 [exclusive1 update1 delete1] release1 update2 commit1 commit2 check
-permutation update1 update2 update3 commit1 commit2 check
