@@ -53,6 +53,9 @@ def test_plans_are_set_aside_but_not_their_errors():
     one, other = (table([node, " Filter"], " QUERY PLAN ") for node in (" Seq Scan", " Custom"))
     assert matches("EXPLAIN TABLE t;", one, other)
     assert not matches("EXPLAIN TABLE t;", one, "ERROR:  no plan")
+    assert matches("SELECT * FROM explain_filter('TABLE t');", table(ROWS), table([" a", " b"]))
+    assert matches("explain table t", " Seq Scan\n\n", " Custom\n   Filter\n\n")
+    assert not matches("table t", " 1\n\n", " 2\n\n")
 
 
 @pytest.mark.parametrize("query, order_is_open", [("TABLE t", True), ("TABLE t ORDER BY a", False)])

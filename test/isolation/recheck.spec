@@ -31,6 +31,11 @@ step lock_join2
     SELECT * FROM accounts JOIN accounts AS other USING (id)
     WHERE accounts.balance < 400 ORDER BY id FOR SHARE OF accounts;
 }
+step nested2
+{
+    UPDATE accounts SET balance = balance + 1
+    WHERE id = 2 AND EXISTS (SELECT FROM accounts AS other WHERE other.id = accounts.id + 1 FOR UPDATE);
+}
 step merge2
 {
     MERGE INTO accounts USING (VALUES (2), (3)) AS source (id) ON accounts.id = source.id
@@ -43,4 +48,4 @@ session observer
 step check { SELECT * FROM accounts ORDER BY id; }
 
 permutation [still_matches no_longer_matches long_chain chain_to_nothing]
-    [update2 delete2 lock2 join2 lock_join2 merge2] commit1 check
+    [update2 delete2 lock2 join2 lock_join2 nested2 merge2] commit1 check

@@ -1,4 +1,5 @@
 # Write skew and phantoms fail, even where a scan is pruned to nothing or answered from zone maps.
+# shows: <waiting
 # shows: could not serialize access due to read/write dependencies
 
 setup { CALL create_accounts(); }
@@ -23,6 +24,7 @@ step read_gap2 { SELECT * FROM accounts WHERE id = -20; }
 step update2 { UPDATE accounts SET balance = 0 WHERE id = 8; }
 step delete2 { DELETE FROM accounts WHERE id = 8; }
 step insert2 { INSERT INTO accounts VALUES (20, 0); }
+step claim2 { INSERT INTO accounts VALUES (-20, 2); }
 step commit2 { COMMIT; }
 
 session observer
@@ -35,6 +37,8 @@ permutation read_gap1 [read_gap2 total2] [insert1 load1] insert2 commit1 commit2
 # Writes come first, so the reads must notice versions that they cannot see.
 permutation [update1 delete1] delete2 [read_row1 total1] [read_row2 total2] commit1 commit2 check
 permutation [insert1 load1] insert2 read_gap1 [read_gap2 total2] commit1 commit2 check
+# A key that was seen to be free is not reported as a duplicate.
+permutation read_gap1 read_gap2 insert1 claim2 commit1 commit2 check
 # A cycle that only a reader closes.
 permutation total1 update2 commit2 report update1 commit1 check
 # Dependencies in one direction are no cycle.

@@ -1,4 +1,4 @@
-"""Just enough reading of SQL to tell whether a statement leaves the order of its rows open."""
+"""Just enough reading of SQL to tell whether a result is a plan, or has its row order open."""
 
 import re
 
@@ -9,6 +9,7 @@ TOKEN = re.compile(
 )
 QUERIES = ("select", "with", "table")
 CHANGES = ("insert", "update", "delete")
+PLAN_FUNCTION = re.compile(r"explain_\w+|hash_join_batches")
 
 
 def split_statements(text):
@@ -40,6 +41,11 @@ def _outermost(tokens):
         elif token != "(" and depth <= outer_depth:
             kept.append(token)
     return kept
+
+
+def quotes_plan(tokens):
+    calls = (name for name, following in zip(tokens, tokens[1:]) if following == "(")
+    return tokens[0] == "select" and any(map(PLAN_FUNCTION.fullmatch, calls))
 
 
 class OrderJudge:

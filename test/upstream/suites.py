@@ -15,6 +15,7 @@ SETTINGS = {
     "autovacuum": "off",
     "max_prepared_transactions": "10",
 }
+RECOVERY_SECONDS = 5
 LIBRARIES = ("src/test/regress/regress.c", "contrib/spi/refint.c", "contrib/spi/autoinc.c")
 
 
@@ -66,6 +67,9 @@ class SuiteRunner:
     def run(self, suite, server, results):
         """Put the tests' output in results, and return how many gave what upstream expects."""
         outputs = server.installation.new_folder()
+        is_ready = server.installation.program("pg_isready")
+        # Otherwise a crash would fail every test that starts while the server recovers.
+        launcher = f"""sh -c '"$0" -q || sleep {RECOVERY_SECONDS}; exec "$@"' {is_ready}"""
         command = [
             suite_program(suite.name, suite.driver),
             f"--bindir={pg_config('bindir')}",
@@ -74,6 +78,7 @@ class SuiteRunner:
             f"--dlpath={self.folder}",
             f"--schedule={self._inputs(suite) / suite.schedule}",
             "--max-connections=1",
+            f"--launcher={launcher}",
             *suite.unscheduled,
         ]
         environment = server.environment()

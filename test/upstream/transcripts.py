@@ -1,19 +1,21 @@
 """Sets plans and unspecified row order aside in a test's output, and changes nothing else.
 
-A plan is a result whose one column is EXPLAIN's, or is named after a function that wraps EXPLAIN.
+A plan is the result of EXPLAIN, or of one of the suites' functions that run it and quote from it.
 Rows are sorted, whole, only if their statement has no ORDER BY of its own. Messages keep their
 text and their order.
 """
 
 import re
 
-from upstream.statements import OrderJudge, split_statements
+from upstream.statements import OrderJudge, quotes_plan, split_statements
 
 RULE = re.compile(r"-+(\+-+)*")
 FOOTER = re.compile(r"\((\d+) rows?\)")
-PLAN_HEADER = re.compile(r"\s*(QUERY PLAN|explain_\w+)\s*")
+PLAN_HEADER = "QUERY PLAN"
+PLAN = "(a plan)"
 CONTINUED_CELL = re.compile(r"\+(\||$)")
 MESSAGE = re.compile(r"[A-Z]+:  ")
+BARE_PLAN = re.compile(r"^(explain .*\n)(?: \S.*\n)(?: .*\n)*(?=\n)", re.MULTILINE)
 STEP_DEFINITION = re.compile(r'\bstep\s+"?(\w+)"?\s*\{(.*?)\}', re.DOTALL)
 STEP_START = re.compile(r"step (\w+): ")
 
@@ -28,8 +30,8 @@ def _whole_rows(lines):
 
 def _normal_table(lines, order_is_open):
     header, rule, *body, footer = lines
-    if PLAN_HEADER.fullmatch(header):
-        return ["(a plan)"]
+    if header.strip() == PLAN_HEADER:
+        return [PLAN]
     rows = _whole_rows(body)
     if order_is_open and len(rows) == int(FOOTER.fullmatch(footer)[1]):
         return [header, rule, *sorted(rows), footer]
@@ -58,6 +60,11 @@ def _sort_copied_rows(lines, is_echo, copy_ends):
         lines[end + 1 : stop] = sorted(lines[end + 1 : stop])
 
 
+def _without_bare_plans(lines):
+    """With psql's tuples_only, a plan has no frame: it is the indented lines after its EXPLAIN."""
+    return BARE_PLAN.sub(rf"\1{PLAN}\n", "\n".join(lines)).split("\n") if lines else []
+
+
 def normal_psql_output(output, script):
     script_lines = set(script.split("\n"))
     judge = OrderJudge()
@@ -73,10 +80,13 @@ def normal_psql_output(output, script):
             if is_open and words[0] == "copy" and "header" not in words
         ]
         _sort_copied_rows(lines, is_echo, copy_ends)
-        normal += lines
-        if table:
-            last_line = [is_open for end, _, is_open in verdicts if end == verdicts[-1][0]]
-            normal += _normal_table(table, bool(last_line) and all(last_line))
+        normal += _without_bare_plans(lines)
+        # Any statement that ends on the last line may be the table's.
+        sources = [verdict for verdict in verdicts if verdict[0] == verdicts[-1][0]]
+        if table and sources and all(quotes_plan(words) for _, words, _ in sources):
+            normal.append(PLAN)
+        elif table:
+            normal += _normal_table(table, bool(sources) and all(is_open for *_, is_open in sources))
     return "\n".join(normal)
 
 
