@@ -16,6 +16,7 @@ from upstream.transcripts import normal_isolation_output, normal_psql_output
 METHODS = ("heap", "snowprune")
 LEAST_SHARE = 0.95
 OUTPUT = CHECKOUT / "build" / "server-suites"
+REFUSALS = ("cannot build a BRIN index", "because it is published")
 NORMALIZERS = {REGRESSION: normal_psql_output, ISOLATION: normal_isolation_output}
 
 
@@ -37,12 +38,13 @@ def difference(suite, name, script):
 
 
 def differing_tests(scripts):
-    names = []
+    differences = {}
     for (suite, name), script in scripts.items():
         if text := difference(suite, name, script):
-            names.append(f"{suite.name}-{name}")
-            (OUTPUT / "differences" / f"{names[-1]}.diff").write_text(text + "\n", "utf-8")
-    return names
+            label = f"{suite.name}-{name}"
+            differences[label] = text
+            (OUTPUT / "differences" / f"{label}.diff").write_text(text + "\n", "utf-8")
+    return differences
 
 
 def test_server_suites(installation, own_server, capsys):
@@ -60,9 +62,11 @@ def test_server_suites(installation, own_server, capsys):
 
     differing = differing_tests(scripts)
     matching = len(scripts) - len(differing)
+    refused = sum(any(refusal in text for refusal in REFUSALS) for text in differing.values())
     with capsys.disabled():
         print(f"\nOn heap, {on_heap} of {len(scripts)} tests give upstream's expected output.")
         print(f"{matching} of {len(scripts)} ({matching / len(scripts):.1%}) give heap's results.")
-        print(f"The others are in {OUTPUT / 'differences'}:", *differing, sep="\n  ")
+        print(f"{refused} of the others use what snowprune refuses: BRIN, or published tables.")
+        print(f"The differences are in {OUTPUT / 'differences'}:", *differing, sep="\n  ")
     assert on_heap >= LEAST_SHARE * len(scripts), "the suites do not run properly even on heap"
     assert matching >= LEAST_SHARE * len(scripts)

@@ -1,8 +1,14 @@
 # EvalPlanQual: after a wait, READ COMMITTED tests the newest version against the whole statement.
 # shows: <waiting
+# shows: already modified by an operation triggered by the current command
 
-setup { CALL create_accounts(); }
-teardown { CALL verify_tables(); DROP TABLE accounts; }
+setup
+{
+    CALL create_accounts();
+    CREATE FUNCTION touch(integer) RETURNS void LANGUAGE sql
+    AS 'UPDATE accounts SET balance = balance + 1 WHERE id = $1';
+}
+teardown { CALL verify_tables(); DROP FUNCTION touch; DROP TABLE accounts; }
 
 session first
 setup { BEGIN; }
@@ -36,6 +42,11 @@ step nested2
     UPDATE accounts SET balance = balance + 1
     WHERE id = 2 AND EXISTS (SELECT FROM accounts AS other WHERE other.id = accounts.id + 1 FOR UPDATE);
 }
+step twice2
+{
+    WITH touched AS (UPDATE accounts SET balance = 0 WHERE id = 2 RETURNING id, touch(id))
+    UPDATE accounts SET balance = 5 FROM touched WHERE accounts.id = touched.id;
+}
 step merge2
 {
     MERGE INTO accounts USING (VALUES (2), (3)) AS source (id) ON accounts.id = source.id
@@ -48,4 +59,4 @@ session observer
 step check { SELECT * FROM accounts ORDER BY id; }
 
 permutation [still_matches no_longer_matches long_chain chain_to_nothing]
-    [update2 delete2 lock2 join2 lock_join2 nested2 merge2] commit1 check
+    [update2 delete2 lock2 join2 lock_join2 nested2 twice2 merge2] commit1 check

@@ -86,7 +86,9 @@ def normal_psql_output(output, script):
         if table and sources and all(quotes_plan(words) for _, words, _ in sources):
             normal.append(PLAN)
         elif table:
-            normal += _normal_table(table, bool(sources) and all(is_open for *_, is_open in sources))
+            normal += _normal_table(
+                table, bool(sources) and all(is_open for *_, is_open in sources)
+            )
     return "\n".join(normal)
 
 
