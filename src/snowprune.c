@@ -8,6 +8,7 @@
 #include "planner/paths.h"
 #include "settings.h"
 #include "storage/locator.h"
+#include "storage/own_deletions.h"
 #include "storage/write_buffer.h"
 #include "tableam/handler.h"
 #include "vector/kernels.h"
@@ -89,6 +90,7 @@ _PG_init(void)
 	define_settings();
 	sp_write_buffers_init();
 	sp_locators_init();
+	sp_own_deletions_init();
 	sp_access_method_init();
 	sp_statement_hooks_init();
 	sp_plan_tuning_init();

@@ -3,6 +3,7 @@
 
 #include "access/xact.h"
 #include "commands/trigger.h"
+#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 
 #include "exec/bulk_delete.h"
@@ -24,9 +25,10 @@ static void
 consider_scan(ModifyTableState *statement, PlanState *state)
 {
 	ScanNode *node = sp_as_scan_node(state);
+	Node *conditions = node != NULL ? (Node *) ((CustomScan *) state->plan)->custom_exprs : NULL;
 
-	if (node == NULL ||
-		contain_volatile_functions((Node *) ((CustomScan *) state->plan)->custom_exprs))
+	/* A volatile function, perhaps in a subquery, would see which rows are gone already. */
+	if (node == NULL || contain_volatile_functions(conditions) || contain_subplans(conditions))
 		return;
 	for (int index = 0; index < statement->mt_nrels; index++)
 	{

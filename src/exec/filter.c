@@ -297,8 +297,6 @@ sp_filter_test_slot(Filter *filter, TupleTableSlot *slot)
 {
 	ExprContext *context = filter->owner->ps.ps_ExprContext;
 
-	/* Expressions were compiled for a virtual slot, and so fetch no column themselves. */
-	slot_getallattrs(slot);
 	context->ecxt_scantuple = slot;
 	for (int index = 0; index < filter->count; index++)
 	{

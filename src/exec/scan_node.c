@@ -207,10 +207,24 @@ recheck_row(ScanState *state, TupleTableSlot *slot)
 	return sp_filter_test_slot(((ScanNode *) state)->filter, slot);
 }
 
+/* A recheck supplies its row in the table's kind of slot, which our expressions cannot read. */
 static TupleTableSlot *
 execute(CustomScanState *state)
 {
-	return ExecScan(&state->ss, next_row, recheck_row);
+	EPQState *recheck = state->ss.ps.state->es_epq_active;
+	Index index = ((Scan *) state->ss.ps.plan)->scanrelid - 1;
+	TupleTableSlot *supplied = recheck != NULL ? recheck->relsubs_slot[index] : NULL;
+
+	if (likely(TupIsNull(supplied)))
+		return ExecScan(&state->ss, next_row, recheck_row);
+
+	recheck->relsubs_slot[index] = ExecCopySlot(state->ss.ss_ScanTupleSlot, supplied);
+	state->ss.ss_ScanTupleSlot->tts_tid = supplied->tts_tid;
+
+	TupleTableSlot *result = ExecScan(&state->ss, next_row, recheck_row);
+
+	recheck->relsubs_slot[index] = supplied;
+	return result;
 }
 
 /* Instead of ExecProcNode, for a parent that takes every row. NULL at the end. */

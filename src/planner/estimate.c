@@ -1,6 +1,7 @@
 /* Estimating how much of a table a scan will read. */
 #include "compat.h"
 
+#include "access/xact.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
 #include "utils/memutils.h"
@@ -52,6 +53,7 @@ count_or_open(DirectoryCursor *cursor, const DirectoryEntry *entry, void *argume
 	if (share != SHARE_NONE)
 	{
 		survey->estimate->rows += (double) entry->row_count;
+		survey->estimate->staged_rows += sp_entry_is_staging(entry) ? (double) entry->row_count : 0;
 		survey->estimate->partitions += sp_entry_partition_count(entry);
 	}
 	return false;
@@ -112,5 +114,16 @@ sp_estimate_scan(PlannerInfo *root, RelOptInfo *table, Relation relation)
 	sp_cursor_next(&cursor, count_or_open, &survey);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(memory);
+
+	/* The rows that a new table is expected to get will be staged. */
+	double expected = Max(table->tuples - estimate.stored_rows, 0);
+
+	estimate.stored_rows += expected;
+	estimate.rows += expected;
+	estimate.staged_rows += expected;
+
+	/* A scan locks the whole table however much it prunes, so an index is to win as on heap. */
+	if (IsolationIsSerializable() && table->indexlist != NIL)
+		estimate.staged_rows = estimate.stored_rows;
 	return estimate;
 }

@@ -118,6 +118,8 @@ set_costs(ScanPath *scan, PlannerInfo *root, const ScanEstimate *estimate, int c
 	Cost run =
 		page_cost * Max(table->pages * read_share * column_share, 1) +
 		cpu_operator_cost * KERNEL_COST_SHARE * kernel_passes * estimate->rows +
+		(cpu_tuple_cost + cpu_operator_cost * list_length(estimate->kernel_conditions)) *
+			estimate->staged_rows +
 		(row_conditions != NIL ? (cpu_operator_cost + evaluation.per_tuple) * evaluated_rows : 0);
 
 	path->rows = clamp_row_est(rows * work_share);
@@ -156,12 +158,15 @@ static int
 choose_workers(RelOptInfo *table, const ScanEstimate *estimate)
 {
 	double heap_pages = estimate->rows * (SizeofHeapTupleHeader + table->reltarget->width) / BLCKSZ;
+	int most = max_parallel_workers_per_gather;
 
 	if (!table->consider_parallel || !bms_is_empty(table->lateral_relids))
 		return 0;
-	return compute_parallel_worker(
-		table, ceil(heap_pages), -1,
-		(int) Min(max_parallel_workers_per_gather, Max(estimate->partitions - 1, 0)));
+
+	/* A user who asks for workers on any table gets them. */
+	if (table->rel_parallel_workers < 0 && min_parallel_table_scan_size > 0)
+		most = (int) Min(most, Max(estimate->partitions - 1, 0));
+	return compute_parallel_worker(table, ceil(heap_pages), -1, most);
 }
 
 /* NULL unless it is a snowprune table that is scanned itself, in full. */
@@ -193,10 +198,7 @@ create_paths(PlannerInfo *root, RelOptInfo *table, Relation relation, const Bitm
 						   : bms_num_members(columns);
 	int workers = choose_workers(table, &estimate);
 
-	if (estimate.stored_rows > 0)
-		table->rows = Min(table->rows, clamp_row_est(estimate.rows));
-	else
-		estimate.rows = estimate.stored_rows = table->tuples;
+	table->rows = Min(table->rows, clamp_row_est(estimate.rows));
 	if (partial != NULL && workers > 0)
 		*partial = create_path(root, table, &estimate, column_count, workers);
 	return create_path(root, table, &estimate, column_count, 0);

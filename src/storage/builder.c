@@ -127,15 +127,32 @@ add_chunk(NodeWriter *writer, const PartitionBuilder *builder, int column,
 }
 
 static void
-add_row_numbers(NodeWriter *writer, const PartitionBuilder *builder)
+add_hidden_column(NodeWriter *writer, const PartitionBuilder *builder, int column, uint64 *values)
 {
 	Size size = WORDS_FOR_ROWS(builder->row_count) * sizeof(uint64);
-	ColumnBuffer numbers = {.type = &sp_row_number_type,
-							.values = (Datum *) builder->rows,
-							.present = memset(palloc(size), 0xFF, size)};
+	ColumnBuffer buffer = {.type = &sp_hidden_column_type,
+						   .values = (Datum *) values,
+						   .present = memset(palloc(size), 0xFF, size)};
 	Zone zone;
 
-	add_chunk(writer, builder, builder->column_count, &numbers, &zone);
+	add_chunk(writer, builder, sp_stored_column(column, builder->column_count), &buffer, &zone);
+}
+
+static void
+add_xmins(NodeWriter *writer, const PartitionBuilder *builder)
+{
+	uint64 *xmins = palloc(builder->row_count * sizeof(uint64));
+
+	for (int position = 0; position < builder->row_count; position++)
+		xmins[position] = sp_shown_xmin(builder->origins[position]);
+	add_hidden_column(writer, builder, XMIN_COLUMN, xmins);
+}
+
+static bool
+can_share_run(Origin left, Origin right)
+{
+	return left.xid == right.xid &&
+		   (left.command == right.command || left.xid == FrozenTransactionId);
 }
 
 static OriginRun *
@@ -146,7 +163,7 @@ list_origin_runs(const PartitionBuilder *builder, int *count)
 	*count = 0;
 	for (int position = 0; position < builder->row_count; position++)
 		if (position > 0 &&
-			sp_origins_equal(builder->origins[position], builder->origins[position - 1]))
+			can_share_run(builder->origins[position], builder->origins[position - 1]))
 			runs[*count - 1].last = position;
 		else
 			runs[(*count)++] = (OriginRun){builder->origins[position], position, position};
@@ -174,7 +191,7 @@ sp_builder_encode(PartitionBuilder *builder)
 		.flags = TransactionIdIsNormal(builder->origins[0].xid) ? ENTRY_UNFROZEN : 0,
 	};
 
-	sp_node_begin(&writer, builder->column_count + 1);
+	sp_node_begin(&writer, builder->column_count + HIDDEN_COLUMNS);
 	MemoryContextSwitchTo(scratch);
 	for (int column = 0; column < builder->column_count; column++)
 	{
@@ -188,7 +205,14 @@ sp_builder_encode(PartitionBuilder *builder)
 		MemoryContextReset(scratch);
 	}
 	if (!sp_entry_has_consecutive_rows(&partition->entry))
-		add_row_numbers(&writer, builder);
+		add_hidden_column(&writer, builder, ROW_NUMBER_COLUMN, builder->rows);
+
+	/* Otherwise the entry's own origin gives it, for good. */
+	if (partition->origin_count > 1 || partition->entry.flags == 0 || builder->makes_shadows)
+	{
+		add_xmins(&writer, builder);
+		partition->entry.flags |= ENTRY_XMIN_COLUMN;
+	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);
 

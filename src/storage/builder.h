@@ -14,6 +14,7 @@ typedef struct PartitionBuilder
 {
 	Layout *layout;
 	TableOptions options;
+	bool makes_shadows; /* whose entries name the rewrite, not the rows' origin */
 	int column_count;
 	ColumnBuffer *columns;
 

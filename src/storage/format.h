@@ -56,7 +56,10 @@ typedef struct Extent
 	uint32 count;
 } Extent;
 
-/* A command. FrozenTransactionId stands for one that all can see, and an invalid id for none. */
+/*
+ * A command. FrozenTransactionId stands for one that all can see, and an invalid id for none. On its
+ * way into a partition, a frozen row has the xmin that it shows in place of the command.
+ */
 typedef struct Origin
 {
 	TransactionId xid;
@@ -73,6 +76,7 @@ typedef struct Origin
 #define ENTRY_SMALL 0x10	   /* it is not full, and came from staging or a rewrite */
 #define ENTRY_RETIRED 0x20	   /* snapshots that see the removing command do not see it */
 #define ENTRY_SHADOW 0x40	   /* only snapshots that see the creating command, a rewrite, see it */
+#define ENTRY_XMIN_COLUMN 0x80 /* it stores the xmin that each row shows, frozen or not */
 /* Of a group only: every member is a whole partition of one transaction, or is frozen. */
 #define ENTRY_UNIFORM 0x08
 
@@ -142,7 +146,10 @@ typedef struct Metapage
 	Extent free_spill; /* holds the free list when that does not fit here */
 	uint32 free_count;
 	uint32 needs_scrubbing; /* free pages may hold values that compaction removed */
-	uint64 reserved[8];
+
+	/* The small last partition that VACUUM left, which the next staging run is to fill up. */
+	uint32 unfinished_id;
+	uint32 reserved[15];
 
 	DirectoryEntry staging; /* the run that takes new rows, if it has any */
 	FreeExtent free[INLINE_FREE_EXTENTS];
@@ -165,6 +172,15 @@ sp_entry_has_one_origin(const DirectoryEntry *entry)
 	if (entry->level > 0)
 		return (entry->flags & ENTRY_UNIFORM) != 0;
 	return (entry->flags & (ENTRY_STAGING | ENTRY_ROW_ORIGINS | ENTRY_RETIRED | ENTRY_SHADOW)) == 0;
+}
+
+/* Whether sealing may add staged rows with this many columns to a partition's. */
+static inline bool
+sp_entry_can_grow(const DirectoryEntry *entry, int column_count)
+{
+	return (entry->flags & (ENTRY_SMALL | ENTRY_STAGING | ENTRY_SHADOW | ENTRY_RETIRED)) ==
+			   ENTRY_SMALL &&
+		   entry->column_count == column_count;
 }
 
 static inline bool

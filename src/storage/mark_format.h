@@ -32,7 +32,7 @@ typedef enum MarkKind
 	MARK_UPDATE = 5, /* of no key column */
 	MARK_KEY_UPDATE = 6,
 	MARK_DELETE = 7,
-	MARK_MOVE = 8 /* an update whose successor is in another file */
+	MARK_MOVE = 8 /* an update that moved the row to another table */
 } MarkKind;
 
 /* One command's mark on any of 64 neighbouring rows. */

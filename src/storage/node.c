@@ -5,11 +5,11 @@
 
 #include "storage/node.h"
 
-const ColumnType sp_row_number_type = {.base_type = INT8OID,
-									   .length = sizeof(int64),
-									   .by_value = true,
-									   .alignment = TYPALIGN_DOUBLE,
-									   .form = KEY_INTEGER};
+const ColumnType sp_hidden_column_type = {.base_type = INT8OID,
+										  .length = sizeof(int64),
+										  .by_value = true,
+										  .alignment = TYPALIGN_DOUBLE,
+										  .form = KEY_INTEGER};
 
 /* Both buffers grow in the memory context that is current now. */
 void

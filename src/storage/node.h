@@ -2,7 +2,7 @@
  * A node is the blob that a directory entry points to, for a partition and a group alike:
  *
  *   NodeHeader
- *   NodeColumn, for each column; in a partition, one more for row numbers that have gaps
+ *   NodeColumn, for each column; in a partition, then for each hidden column
  *   a partition's chunks
  *   for each column a strip of zones: the node's own, then in a group each member's
  *   a group's DirectoryEntries
@@ -40,7 +40,18 @@ typedef struct NodeWriter
 	uint64 raw_size;
 } NodeWriter;
 
-extern const ColumnType sp_row_number_type;
+/* A partition has these only where its entry cannot give them. */
+#define ROW_NUMBER_COLUMN (-1)
+#define XMIN_COLUMN (-2)
+#define HIDDEN_COLUMNS 2
+
+extern const ColumnType sp_hidden_column_type;
+
+static inline int
+sp_stored_column(int column, int column_count)
+{
+	return column >= 0 ? column : column_count - column - 1;
+}
 
 extern void sp_node_begin(NodeWriter *writer, int column_count);
 extern NodeColumn *sp_node_column(NodeWriter *writer, int column);

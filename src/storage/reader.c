@@ -11,7 +11,9 @@ sp_reader_init(PartitionReader *reader, Layout *layout)
 	*reader = (PartitionReader){
 		.layout = layout,
 		.memory = CurrentMemoryContext,
-		.columns = (ColumnReader **) palloc0((1 + layout->descriptor->natts) * sizeof(void *)) + 1,
+		.columns = (ColumnReader **) palloc0((HIDDEN_COLUMNS + layout->descriptor->natts) *
+											 sizeof(void *)) +
+				   HIDDEN_COLUMNS,
 	};
 }
 
@@ -55,10 +57,9 @@ open_column(PartitionReader *reader, int column)
 	if (likely(state != NULL && state->opening == reader->opening))
 		return state;
 
-	bool is_numbers = column == ROW_NUMBER_COLUMN;
 	const ColumnType *type =
-		is_numbers ? &sp_row_number_type : sp_layout_type(reader->layout, column);
-	int place_number = is_numbers ? reader->entry.column_count : column;
+		column < 0 ? &sp_hidden_column_type : sp_layout_type(reader->layout, column);
+	int place_number = sp_stored_column(column, reader->entry.column_count);
 	MemoryContext caller = MemoryContextSwitchTo(reader->memory);
 
 	if (state == NULL)
@@ -113,9 +114,12 @@ staged_row(PartitionReader *reader, int position)
 static void
 read_staged_vector(PartitionReader *reader, int column, int count, Vector *vector)
 {
+	uint16 rows[VECTOR_ROWS];
+
 	sp_vector_set_constant(vector, 0, true, count);
-	for (int row = 0; row < count; row++)
+	for (int index = sp_mask_rows(&reader->staged_wanted, rows) - 1; index >= 0; index--)
 	{
+		int row = rows[index];
 		bool is_null;
 
 		vector->datums[row] = sp_staged_value(reader->staging, reader->staged_rows[row], column,
@@ -294,6 +298,20 @@ sp_reader_origin(PartitionReader *reader, int position)
 	if ((reader->entry.flags & ENTRY_ROW_ORIGINS) != 0)
 		return sp_origin_at(sp_reader_row_origins(reader), position);
 	return sp_entry_origin(&reader->entry);
+}
+
+/* The origin, with the xmin of a frozen row. That may take decoding. */
+Origin
+sp_reader_whole_origin(PartitionReader *reader, int position)
+{
+	Origin origin = sp_reader_origin(reader, position);
+	bool is_null;
+
+	if (origin.xid != FrozenTransactionId || sp_entry_is_staging(&reader->entry))
+		return origin;
+	if ((reader->entry.flags & ENTRY_XMIN_COLUMN) == 0)
+		return (Origin){origin.xid, reader->entry.created.xid};
+	return (Origin){origin.xid, sp_reader_value(reader, XMIN_COLUMN, position, &is_null)};
 }
 
 /* Of column data, over the reader's life. */

@@ -5,8 +5,6 @@
 #include "encoding/chunk_reader.h"
 #include "storage/staging.h"
 
-#define ROW_NUMBER_COLUMN (-1)
-
 typedef struct ColumnReader
 {
 	uint64 opening;	   /* the reader's, when chunk was opened */
@@ -20,7 +18,7 @@ typedef struct PartitionReader
 {
 	Layout *layout;
 	MemoryContext memory;
-	ColumnReader **columns; /* from ROW_NUMBER_COLUMN on */
+	ColumnReader **columns; /* with the hidden ones below zero */
 
 	uint64 opening; /* counts the partitions opened */
 	DirectoryEntry entry;
@@ -33,6 +31,9 @@ typedef struct PartitionReader
 	const StagedRow **staged_rows; /* those from staged_first on */
 	int staged_first;
 	int staged_count;
+
+	/* The rows that vectors are to hold. Aborted ones may have columns of other types. */
+	RowMask staged_wanted;
 } PartitionReader;
 
 extern void sp_reader_init(PartitionReader *reader, Layout *layout);
@@ -48,6 +49,7 @@ extern void sp_reader_row_span(PartitionReader *reader, int number, RowNumber *l
 extern RowNumber sp_reader_row_number(PartitionReader *reader, int position);
 extern int sp_reader_find_row(PartitionReader *reader, RowNumber row);
 extern Origin sp_reader_origin(PartitionReader *reader, int position);
+extern Origin sp_reader_whole_origin(PartitionReader *reader, int position);
 extern const RowOrigins *sp_reader_row_origins(PartitionReader *reader);
 extern uint64 sp_reader_bytes_read(const PartitionReader *reader);
 

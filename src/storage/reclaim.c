@@ -5,6 +5,7 @@
 
 #include "storage/page.h"
 #include "storage/reclaim.h"
+#include "storage/reservation.h"
 #include "storage/space.h"
 
 /* Inserters wait for the structure lock, so it is let go after this many pages. */
@@ -117,4 +118,29 @@ sp_reclaim_free_pages(Relation relation, bool may_truncate)
 		reclaim_if_alone(change, relation, truncates);
 	if (scrubs)
 		scrub(change, relation);
+}
+
+static bool
+holds_nothing(Relation relation)
+{
+	Metapage meta;
+
+	sp_metapage_read(relation, &meta);
+	return sp_file_has_fixed_blocks(relation) && sp_metapage_row_count(&meta) == 0 &&
+		   (RelationGetIndexList(relation) == NIL ||
+			meta.unindexed_rows == sp_next_row_number(relation));
+}
+
+/* Row numbers then start again, so no index may hold any. */
+void
+sp_truncate_if_empty(Relation relation)
+{
+	if (!holds_nothing(relation) || !ConditionalLockRelation(relation, AccessExclusiveLock))
+		return;
+	if (holds_nothing(relation))
+	{
+		XLogFlush(XactLastRecEnd);
+		RelationTruncate(relation, 0);
+	}
+	UnlockRelation(relation, AccessExclusiveLock);
 }

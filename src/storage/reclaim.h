@@ -5,5 +5,6 @@
 #include "utils/rel.h"
 
 extern void sp_reclaim_free_pages(Relation relation, bool may_truncate);
+extern void sp_truncate_if_empty(Relation relation);
 
 #endif

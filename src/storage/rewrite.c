@@ -63,7 +63,7 @@ copy_rows(Step *step, TableScan *scan, PartitionBuilder *builder, bool keeps_dro
 				nulls[column] ? 0 : sp_reader_value(reader, column, position, &nulls[column]);
 		}
 		sp_builder_add(builder, sp_reader_row_number(reader, position),
-					   sp_reader_origin(reader, position), values, nulls);
+					   sp_reader_whole_origin(reader, position), values, nulls);
 		MemoryContextSwitchTo(caller);
 		MemoryContextReset(scratch);
 		if (sp_builder_is_full(builder))
@@ -90,6 +90,7 @@ encode_sources(Step *step)
 	sp_builder_init(&builder, &scan->layout,
 					is_sealing ? Min(last->column_count, column_count) : column_count,
 					sp_effective_options(relation));
+	builder.makes_shadows = TransactionIdIsValid(step->rewrite->command.xid);
 	foreach(cell, step->sources)
 		if (sp_scan_open_partition(scan, lfirst(cell)))
 			copy_rows(step, scan, &builder, is_sealing);

@@ -308,6 +308,7 @@ sp_scan_load_batch(TableScan *scan, int vector_number)
 		select_inserted_staged(scan, vector_number, &batch->selection);
 		if (sp_deleted_rows(&scan->deletions, &scan->reader, vector_number, &deleted))
 			sp_mask_subtract(&batch->selection, &deleted);
+		scan->reader.staged_wanted = batch->selection;
 	}
 }
 

@@ -20,13 +20,13 @@ has_staging(DirectoryCursor *cursor, const DirectoryEntry *entry, void *argument
 }
 
 static bool
-can_join(const DirectoryEntry *neighbour, const DirectoryEntry *run)
+can_join(const Metapage *meta, const DirectoryEntry *neighbour, const DirectoryEntry *run)
 {
-	return neighbour != NULL && (run->flags & ENTRY_SMALL) != 0 &&
-		   (neighbour->flags & (ENTRY_SMALL | ENTRY_STAGING | ENTRY_SHADOW | ENTRY_RETIRED)) ==
-			   ENTRY_SMALL &&
-		   neighbour->row_count <= MAX_CHURNED_NEIGHBOUR &&
-		   neighbour->column_count == run->column_count;
+	if (neighbour == NULL || !sp_entry_can_grow(neighbour, run->column_count))
+		return false;
+	if ((run->flags & ENTRY_SMALL) != 0)
+		return neighbour->row_count <= MAX_CHURNED_NEIGHBOUR;
+	return neighbour->id == meta->unfinished_id;
 }
 
 /* A list of lists of entries, each ending with a closed run. */
@@ -49,7 +49,8 @@ list_closed_runs(Relation relation)
 		int64 ordinal = cursor.ordinal;
 
 		entry = sp_cursor_seek(&cursor, ordinal - 1, BackwardScanDirection, NULL, NULL);
-		batches = lappend(batches, can_join(entry, run) ? list_make2(sp_copy_entry(entry), run)
+		batches =
+			lappend(batches, can_join(meta, entry, run) ? list_make2(sp_copy_entry(entry), run)
 														: list_make1(run));
 		cursor.ordinal = ordinal;
 	}
@@ -100,6 +101,8 @@ sp_seal_all(Relation relation)
 	sp_change_begin(change, relation);
 	if (change->meta.staging.row_count > 0)
 	{
+		/* Whoever seals now wants these rows by themselves; VACUUM merges neighbours later. */
+		change->meta.unfinished_id = 0;
 		sp_staging_close(change);
 		sp_change_commit(change);
 	}

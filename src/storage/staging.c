@@ -95,11 +95,25 @@ append_bytes(Change *change, DirectoryEntry *run, const ByteBuffer *bytes)
 	}
 }
 
-static bool
-run_is_full(const DirectoryEntry *run, Size pending_bytes, const PartitionBuilder *rows)
+/* The rows of the partition that the open run is to fill up, if there is one. */
+static uint64
+unfinished_rows(const Metapage *meta, const PartitionBuilder *rows)
 {
-	return run->row_count >= (uint64) rows->options.partition_rows ||
-		   run->staged_bytes + pending_bytes >= MAX_STAGED_BYTES;
+	const DirectoryEntry *last = &meta->root[Max(meta->root_count, 1) - 1];
+	bool is_unfinished = meta->root_count > 0 && last->level == 0 &&
+						 last->id == meta->unfinished_id &&
+						 sp_entry_can_grow(last, rows->column_count) &&
+						 last->row_count < (uint64) rows->options.partition_rows;
+
+	return is_unfinished ? last->row_count : 0;
+}
+
+static bool
+run_is_full(const Metapage *meta, Size pending_bytes, const PartitionBuilder *rows)
+{
+	return meta->staging.row_count + unfinished_rows(meta, rows) >=
+			   (uint64) rows->options.partition_rows ||
+		   meta->staging.staged_bytes + pending_bytes >= MAX_STAGED_BYTES;
 }
 
 /* Append rows from this position until the run is full; return the position after them. */
@@ -129,7 +143,7 @@ fill_run(Change *change, const PartitionBuilder *rows, int position)
 		run->first_row = Min(run->first_row, header.row);
 		run->last_row = Max(run->last_row, header.row);
 		run->row_count++;
-	} while (++position < rows->row_count && !run_is_full(run, bytes.length, rows));
+	} while (++position < rows->row_count && !run_is_full(&change->meta, bytes.length, rows));
 
 	append_bytes(change, run, &bytes);
 	pfree(bytes.data);
@@ -148,14 +162,14 @@ sp_staging_append(Change *change, const PartitionBuilder *rows, int superseding)
 	uint64 version = change->meta.directory_version;
 
 	/* All rows of a run have the same columns, so that sealing need not fill in any default. */
-	if (run->column_count != rows->column_count || run_is_full(run, 0, rows))
+	if (run->column_count != rows->column_count || run_is_full(&change->meta, 0, rows))
 		sp_staging_close(change);
 	for (int position = 0; position < rows->row_count;)
 	{
 		if (run->row_count == 0)
 			start_run(change, rows->column_count);
 		position = fill_run(change, rows, position);
-		if (run_is_full(run, 0, rows))
+		if (run_is_full(&change->meta, 0, rows))
 			sp_staging_close(change);
 	}
 	change->meta.superseded_rows += superseding;

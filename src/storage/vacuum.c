@@ -140,6 +140,19 @@ retire_leaves(Vacuum *vacuum)
 	}
 }
 
+/* Otherwise each VACUUM of a busy table would strand a small partition between full ones. */
+static void
+note_unfinished_partition(Relation relation)
+{
+	Change *change = palloc(sizeof(Change));
+	Metapage *meta = &change->meta;
+
+	sp_change_begin(change, relation);
+	if (meta->root_count > 0 && meta->root[meta->root_count - 1].level == 0)
+		meta->unfinished_id = meta->root[meta->root_count - 1].id;
+	sp_change_commit(change);
+}
+
 VacuumResult
 sp_vacuum(Relation relation, TransactionId oldest_xmin, bool may_truncate)
 {
@@ -153,6 +166,7 @@ sp_vacuum(Relation relation, TransactionId oldest_xmin, bool may_truncate)
 	vacuum.result.sealed_partitions = sp_seal_all(relation);
 	sp_freeze(relation, oldest_xmin);
 	vacuum.result.rewritten_partitions = sp_purge(relation);
+	note_unfinished_partition(relation);
 	count_rows(&vacuum);
 	retire_leaves(&vacuum);
 	vacuum.result.frozen_xid = sp_choose_frozen_xid(relation, oldest_xmin);

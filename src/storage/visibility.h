@@ -28,7 +28,14 @@ sp_origins_equal(Origin left, Origin right)
 	return left.xid == right.xid && left.command == right.command;
 }
 
-/* For a partition without row origins. Like a heap tuple, a frozen one remembers its xmin. */
+/* Programs compare xmin to notice updates, so as on heap it outlives freezing. */
+static inline TransactionId
+sp_shown_xmin(Origin origin)
+{
+	return origin.xid == FrozenTransactionId ? origin.command : origin.xid;
+}
+
+/* For a partition without row origins. */
 static inline Origin
 sp_entry_origin(const DirectoryEntry *entry)
 {

@@ -108,6 +108,9 @@ sp_write_buffer_for(Relation relation, CommandId command)
 			return buffer;
 		}
 	}
+
+	/* Not every command is seen to end: logical replication has one for each row. */
+	sp_flush_table(relation);
 	return create(relation, command);
 }
 

@@ -155,7 +155,7 @@ set_tid_range(TableScanDesc base, ItemPointer first, ItemPointer last)
 	PredicateLockRelation(base->rs_rd, base->rs_snapshot);
 	descriptor->first_row = rows_through(first, -1);
 	descriptor->end_row = Min(rows_through(last, 0), sp_next_row_number(base->rs_rd));
-	descriptor->row = (int64) descriptor->first_row - 1;
+	descriptor->has_row = false;
 }
 
 static bool
@@ -165,6 +165,9 @@ next_in_tid_range(TableScanDesc base, ScanDirection direction, TupleTableSlot *s
 	int64 first = (int64) descriptor->first_row;
 	int64 end = (int64) descriptor->end_row;
 
+	if (!descriptor->has_row)
+		descriptor->row = ScanDirectionIsBackward(direction) ? end : first - 1;
+	descriptor->has_row = true;
 	for (;;)
 	{
 		CHECK_FOR_INTERRUPTS();

@@ -23,6 +23,7 @@ typedef struct ScanDescriptor
 
 	/* For a TID range. */
 	RowNumber first_row;
+	bool has_row;
 	int64 row;
 
 	/* For ANALYZE, counted in stored rows: the block's share, and the open partition's end. */

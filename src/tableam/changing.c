@@ -7,6 +7,7 @@
 #include "utils/snapmgr.h"
 
 #include "storage/fetch.h"
+#include "storage/own_deletions.h"
 #include "storage/row_locks.h"
 #include "tableam/callbacks.h"
 #include "tableam/handler.h"
@@ -52,6 +53,8 @@ end_row(Relation relation, Claim *claim, Snapshot crosscheck, TM_FailureData *fa
 		describe_failure(claim, result, failure);
 		return result;
 	}
+
+	sp_note_own_deletion(relation, claim->row, claim->command);
 
 	/* Readers lock a row before they look at its marks, so either they see ours or we see them. */
 	sp_row_to_tid(claim->row, &tid);

@@ -20,24 +20,100 @@ typedef struct Copier
 	double kept_rows;
 	double recently_dead_rows;
 
-	/* Few rows are deleted but still needed, so a mask says which to look up. */
+	/* The rows that are deleted but still needed, and the new numbers of their successors. */
 	Deletions deletions;
+	ByteBuffer endings;
+	HTAB *successors;
 } Copier;
 
-/*
- * Successors get new numbers, which are not tracked. Only a statement that began before this one
- * locked the table could follow an update, and none can have.
- */
-static void
-copy_deletion(Copier *copier, RowNumber old_row, RowNumber new_row)
+typedef struct Ending
 {
-	const Mark *ending =
-		sp_marks_ending(sp_row_marks(copier->old_table, copier->deletions.root, old_row));
-	Mark mark = sp_make_mark(new_row, ending->kind == MARK_DELETE ? MARK_DELETE : MARK_MOVE,
-							 ending->origin, 0);
+	RowNumber new_row;
+	RowNumber old_successor;
+	Origin origin;
+	MarkKind kind;
+} Ending;
 
-	sp_put_mark(copier->new_table, new_row, &mark);
+typedef struct Successor
+{
+	RowNumber old_row;
+	RowNumber new_row; /* ROW_NUMBER_LIMIT until it is copied */
+} Successor;
+
+static void
+expect_successors(Copier *copier, const Mark *mark)
+{
+	for (RowNumber row = sp_mark_successor(mark, 1); row < sp_mark_successor(mark, 0); row++)
+		((Successor *) hash_search(copier->successors, &row, HASH_ENTER, NULL))->new_row =
+			ROW_NUMBER_LIMIT;
+}
+
+static void
+list_successors(Copier *copier, Snapshot still_needed)
+{
+	HASHCTL control = {
+		.keysize = sizeof(RowNumber), .entrysize = sizeof(Successor), .hcxt = CurrentMemoryContext};
+	MarkRoot root = copier->deletions.root;
+	MarkRange range;
+	Size count;
+	const MarkPlace *places = sp_mark_places(copier->old_table, root, &count);
+
+	copier->successors =
+		hash_create("snowprune successors", 64, &control, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+	for (const MarkPlace *place = places; place < places + count; place++)
+	{
+		if (!place->is_leaf ||
+			!sp_range_open(&range, copier->old_table, root, place->range, BUFFER_LOCK_SHARE))
+			continue;
+
+		Marks marks = sp_range_collect(&range, ALL_WORDS, PG_UINT64_MAX);
+
+		sp_range_close(&range);
+		foreach_mark(mark, marks) if (sp_mark_has_successor(mark) &&
+									  sp_sees_deletion(NULL, mark->origin, SnapshotSelf) &&
+									  !sp_sees_deletion(NULL, mark->origin, still_needed))
+			expect_successors(copier, mark);
+	}
+}
+
+static void
+note_marks(Copier *copier, RowNumber old_row, RowNumber new_row)
+{
+	Successor *successor = hash_search(copier->successors, &old_row, HASH_FIND, NULL);
+
+	if (successor != NULL)
+		successor->new_row = new_row;
+	if (!sp_row_is_deleted(&copier->deletions, copier->old_table, old_row))
+		return;
+
+	const Mark *mark =
+		sp_marks_ending(sp_row_marks(copier->old_table, copier->deletions.root, old_row));
+	Ending ending = {new_row, sp_mark_successor(mark, sp_row_bit(old_row)), mark->origin,
+					 mark->kind};
+
+	sp_buffer_append(&copier->endings, &ending, sizeof(ending));
 	copier->recently_dead_rows += 1;
+}
+
+/* A successor that was not copied is dead to all, and so is the row before it. */
+static void
+copy_marks(Copier *copier)
+{
+	const Ending *endings = (const Ending *) copier->endings.data;
+
+	for (Size index = 0; index < copier->endings.length / sizeof(Ending); index++)
+	{
+		const Ending *ending = &endings[index];
+		const Successor *successor =
+			hash_search(copier->successors, &ending->old_successor, HASH_FIND, NULL);
+		bool is_known = successor != NULL && successor->new_row != ROW_NUMBER_LIMIT;
+		Mark mark = sp_make_mark(ending->new_row, ending->kind, ending->origin,
+								 is_known ? successor->new_row : 0);
+
+		if (sp_mark_has_successor(&mark) && !is_known)
+			mark.kind = MARK_DELETE;
+		sp_put_mark(copier->new_table, ending->new_row, &mark);
+	}
 }
 
 /* The slot holds the row's values, with dropped columns NULL. */
@@ -48,11 +124,10 @@ copy_row(Copier *copier, RowNumber old_row, Origin origin)
 
 	CHECK_FOR_INTERRUPTS();
 	if (TransactionIdPrecedes(origin.xid, copier->oldest_xmin))
-		origin = (Origin){FrozenTransactionId, 0};
+		origin = (Origin){FrozenTransactionId, sp_shown_xmin(origin)};
 	sp_write_buffer_never_stage(buffer);
 	sp_add_row(buffer, copier->new_table, copier->slot, origin);
-	if (sp_row_is_deleted(&copier->deletions, copier->old_table, old_row))
-		copy_deletion(copier, old_row, sp_row_from_tid(&copier->slot->tts_tid));
+	note_marks(copier, old_row, sp_row_from_tid(&copier->slot->tts_tid));
 	copier->kept_rows += 1;
 	pgstat_progress_update_param(PROGRESS_CLUSTER_HEAP_TUPLES_WRITTEN, (int64) copier->kept_rows);
 }
@@ -124,6 +199,7 @@ copy_table(Relation old_table, Relation new_table, Relation index, bool use_sort
 		sp_scan_stored_rows(old_table, sp_snapshot_of_needed_rows(&still_needed, old_table));
 
 	sp_deletions_init(&copier.deletions, scan->meta->marks, SnapshotSelf, false);
+	list_successors(&copier, &still_needed);
 	pgstat_progress_update_param(PROGRESS_CLUSTER_PHASE, PROGRESS_CLUSTER_PHASE_SEQ_SCAN_HEAP);
 	if (index == NULL)
 		for (int row; (row = sp_scan_next_row(scan, ForwardScanDirection)) >= 0;)
@@ -136,6 +212,7 @@ copy_table(Relation old_table, Relation new_table, Relation index, bool use_sort
 	else
 		copy_in_index_order(&copier, index, &still_needed);
 	sp_flush_table(new_table);
+	copy_marks(&copier);
 
 	*kept_rows = copier.kept_rows;
 	*recently_dead_rows = copier.recently_dead_rows;

@@ -2,6 +2,7 @@
 #include "compat.h"
 
 #include "storage/fetch.h"
+#include "storage/own_deletions.h"
 #include "storage/reservation.h"
 #include "tableam/callbacks.h"
 #include "tableam/slot.h"
@@ -101,6 +102,11 @@ fetch_for_index(IndexFetchTableData *base, ItemPointer tid, Snapshot snapshot, T
 	IndexFetch *fetch = (IndexFetch *) base;
 	RowPlace place;
 
+	*call_again = false;
+	if (all_dead != NULL)
+		*all_dead = false;
+	if (sp_sees_own_deletion(base->rel, sp_row_from_tid(tid), snapshot))
+		return false;
 	if (fetch->locator == NULL)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(fetch->memory);
@@ -111,7 +117,6 @@ fetch_for_index(IndexFetchTableData *base, ItemPointer tid, Snapshot snapshot, T
 
 	RowStatus status = sp_fetch_row(fetch->locator, sp_row_from_tid(tid), snapshot, &place);
 
-	*call_again = false;
 	if (all_dead != NULL)
 		*all_dead = status == ROW_DEAD;
 	if (status != ROW_VISIBLE)

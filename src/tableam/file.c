@@ -2,8 +2,12 @@
 #include "compat.h"
 
 #include "catalog/pg_am.h"
+#include "optimizer/plancat.h"
 
+#include "storage/own_deletions.h"
 #include "tableam/callbacks.h"
+
+#define NEW_TABLE_PAGES 10
 
 /* Buffered rows go to the old file, which a rollback would bring back. */
 static void
@@ -20,6 +24,7 @@ truncate_in_place(Relation relation)
 {
 	sp_discard_table_buffers(relation);
 	sp_forget_locators();
+	sp_forget_own_deletions();
 	RelationTruncate(relation, 0);
 }
 
@@ -58,8 +63,15 @@ estimate_size(Relation relation, int32 *column_widths, BlockNumber *pages, doubl
 	*all_visible_fraction = 0;
 
 	/* As for heap: a plan cached for a new table should still do once that has been filled. */
-	if (*rows == 0 && relation->rd_rel->reltuples < 0 && !relation->rd_rel->relhassubclass)
-		*rows = 1000;
+	if (relation->rd_rel->reltuples < 0 && !relation->rd_rel->relhassubclass)
+	{
+		Size row_size = SizeofHeapTupleHeader + 1 + sizeof(ItemIdData) +
+						get_rel_data_width(relation, column_widths);
+		Size rows_on_page = PAGE_PAYLOAD / row_size;
+
+		*pages = Max(*pages, NEW_TABLE_PAGES);
+		*rows = Max(*rows, (double) rows_on_page * NEW_TABLE_PAGES);
+	}
 }
 
 void

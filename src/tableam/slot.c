@@ -11,9 +11,9 @@
 typedef struct RowSlot
 {
 	VirtualTupleTableSlot base;
-	PartitionReader *reader; /* for the columns that are not decoded yet */
+	PartitionReader *reader; /* for what is not decoded yet */
 	int position;
-	Origin origin;
+	Origin origin;		  /* invalid until it is */
 	TransactionId locker; /* shown as xmax, if valid */
 	MemoryContext decoded;
 } RowSlot;
@@ -51,6 +51,36 @@ decode_columns(TupleTableSlot *slot, int count)
 	MemoryContextSwitchTo(caller);
 }
 
+/* With the xmin of a frozen row. */
+Origin
+sp_slot_origin(TupleTableSlot *slot)
+{
+	RowSlot *row = (RowSlot *) slot;
+
+	if (row->reader != NULL && !TransactionIdIsValid(row->origin.xid))
+		row->origin = sp_reader_whole_origin(row->reader, row->position);
+	return row->origin;
+}
+
+static void
+clear(TupleTableSlot *slot)
+{
+	((RowSlot *) slot)->reader = NULL;
+	TTSOpsVirtual.clear(slot);
+}
+
+/* Logical replication locks a row by the TID of its copy. */
+static void
+copy_slot(TupleTableSlot *target, TupleTableSlot *source)
+{
+	clear(target);
+	TTSOpsVirtual.copyslot(target, source);
+	if (source->tts_ops != &callbacks)
+		return;
+	target->tts_tid = source->tts_tid;
+	((RowSlot *) target)->origin = sp_slot_origin(source);
+}
+
 /* The transaction that last marked the row. */
 static TransactionId
 find_xmax(const TupleTableSlot *slot)
@@ -73,21 +103,21 @@ find_xmax(const TupleTableSlot *slot)
 static Datum
 system_column(TupleTableSlot *slot, int attribute, bool *is_null)
 {
-	const Origin *origin = &((RowSlot *) slot)->origin;
+	Origin origin = sp_slot_origin(slot);
 
 	*is_null = false;
 	if (attribute == MinTransactionIdAttributeNumber)
-		return TransactionIdGetDatum(origin->xid);
+		return TransactionIdGetDatum(sp_shown_xmin(origin));
 	if (attribute == MaxTransactionIdAttributeNumber)
 		return TransactionIdGetDatum(find_xmax(slot));
-	return CommandIdGetDatum(origin->command);
+	return CommandIdGetDatum(origin.xid == FrozenTransactionId ? 0 : origin.command);
 }
 
 #if PG_VERSION_NUM >= 170000
 static bool
 is_from_this_transaction(TupleTableSlot *slot)
 {
-	return TransactionIdIsCurrentTransactionId(((RowSlot *) slot)->origin.xid);
+	return TransactionIdIsCurrentTransactionId(sp_shown_xmin(sp_slot_origin(slot)));
 }
 #endif
 
@@ -95,6 +125,7 @@ static void
 materialize(TupleTableSlot *slot)
 {
 	slot_getallattrs(slot);
+	sp_slot_origin(slot);
 	TTSOpsVirtual.materialize(slot);
 }
 
@@ -132,6 +163,8 @@ sp_slot_callbacks(Relation relation)
 	callbacks = TTSOpsVirtual;
 	callbacks.base_slot_size = sizeof(RowSlot);
 	callbacks.release = release;
+	callbacks.clear = clear;
+	callbacks.copyslot = copy_slot;
 	callbacks.getsomeattrs = decode_columns;
 	callbacks.getsysattr = system_column;
 	callbacks.materialize = materialize;
@@ -162,18 +195,11 @@ sp_slot_set_locker(TupleTableSlot *slot, TransactionId locker)
 		((RowSlot *) slot)->locker = locker;
 }
 
-Origin
-sp_slot_origin(const TupleTableSlot *slot)
-{
-	return ((const RowSlot *) slot)->origin;
-}
-
 /* Unless it is materialized, the slot lasts only until the reader moves. */
 void
 sp_slot_store(TupleTableSlot *slot, PartitionReader *reader, int position)
 {
 	RowSlot *row = (RowSlot *) slot;
-	bool has_one_origin = sp_entry_has_one_origin(&reader->entry);
 
 	if (slot->tts_ops != &callbacks)
 		elog(ERROR, "cannot store a snowprune row in another kind of slot");
@@ -182,22 +208,31 @@ sp_slot_store(TupleTableSlot *slot, PartitionReader *reader, int position)
 	row->reader = reader;
 	row->position = position;
 	sp_slot_identify(slot, reader->layout->relation, sp_reader_row_number(reader, position),
-					 has_one_origin ? reader->entry.created : sp_reader_origin(reader, position));
+					 (Origin){InvalidTransactionId, 0});
 }
 
-/* A row in another process's buffer has no values here. Its caller will wait, and look again. */
+/*
+ * For any kind of slot: a recheck fetches into the scan node's own. A row in another process's
+ * buffer has no values here; its caller will wait, and look again.
+ */
 void
 sp_slot_store_place(TupleTableSlot *slot, RowLocator *locator, const RowPlace *place)
 {
-	if (place->kind == PLACE_STORED)
+	if (place->kind == PLACE_STORED && slot->tts_ops == &callbacks)
 	{
 		sp_slot_store(slot, &locator->reader, place->position);
 		return;
 	}
 	ExecStoreAllNullTuple(slot);
+
+	MemoryContext caller = MemoryContextSwitchTo(locator->scratch);
+
 	for (int column = 0; column < slot->tts_nvalid; column++)
-		slot->tts_values[column] =
-			sp_place_value(locator, place, column, &slot->tts_isnull[column]);
+		if (!TupleDescAttr(slot->tts_tupleDescriptor, column)->attisdropped)
+			slot->tts_values[column] =
+				sp_place_value(locator, place, column, &slot->tts_isnull[column]);
+	MemoryContextSwitchTo(caller);
 	ExecMaterializeSlot(slot);
+	MemoryContextReset(locator->scratch);
 	sp_slot_identify(slot, locator->layout.relation, place->row, place->origin);
 }

@@ -11,6 +11,6 @@ extern void sp_slot_store(TupleTableSlot *slot, PartitionReader *reader, int pos
 extern void sp_slot_identify(TupleTableSlot *slot, Relation relation, RowNumber row, Origin origin);
 extern void sp_slot_store_place(TupleTableSlot *slot, RowLocator *locator, const RowPlace *place);
 extern void sp_slot_set_locker(TupleTableSlot *slot, TransactionId locker);
-extern Origin sp_slot_origin(const TupleTableSlot *slot);
+extern Origin sp_slot_origin(TupleTableSlot *slot);
 
 #endif

@@ -5,6 +5,7 @@
 #include "commands/progress.h"
 #include "utils/timestamp.h"
 
+#include "storage/reclaim.h"
 #include "storage/vacuum.h"
 #include "tableam/callbacks.h"
 
@@ -90,6 +91,8 @@ vacuum_table(Relation table, VacuumParams *parameters, BufferAccessStrategy stra
 
 	if (parameters->index_cleanup != VACOPTVALUE_DISABLED)
 		vacuum_indexes(table, &result, strategy);
+	if (parameters->truncate == VACOPTVALUE_ENABLED)
+		sp_truncate_if_empty(table);
 	sp_update_class_statistics(table, RelationGetNumberOfBlocks(table), (double) result.live_rows,
 							   result.frozen_xid, oldest_multixact);
 	pgstat_report_vacuum(RelationGetRelid(table), false, result.live_rows,

@@ -3,6 +3,7 @@
 
 #include "access/xact.h"
 #include "catalog/pg_publication.h"
+#include "storage/predicate.h"
 
 #include "storage/marks.h"
 #include "tableam/callbacks.h"
@@ -47,8 +48,10 @@ insert_rows(Relation relation, TupleTableSlot **slots, int count, CommandId comm
 	Origin origin = {GetCurrentTransactionId(), command};
 	WriteBuffer *buffer = sp_write_buffer_for(relation, command);
 
+	/* Before an index can report a duplicate; and again once the rows can be found. */
+	CheckForSerializableConflictIn(relation, NULL, InvalidBlockNumber);
 	if (options & TABLE_INSERT_FROZEN)
-		origin.xid = FrozenTransactionId;
+		origin = (Origin){FrozenTransactionId, origin.xid};
 	for (int index = 0; index < count; index++)
 		sp_add_row(buffer, relation, slots[index], origin);
 	if (sp_constraints_read_values(relation))
