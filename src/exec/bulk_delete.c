@@ -100,6 +100,7 @@ sp_bulk_delete(ScanNode *node)
 	if (count == 0)
 		return;
 	sp_refuse_if_published(relation, CMD_DELETE);
+	sp_note_writer(relation);
 	count = delete_rows(relation, state->state->es_output_cid,
 						sp_reader_row_numbers(&node->scan->reader, node->scan->vector_number), rows,
 						count);

@@ -1,13 +1,19 @@
 /* Freezing costs only new directory entries, so all before the horizon is frozen every time. */
 #include "compat.h"
 
+#include "replication/walsender.h"
+#include "replication/walsender_private.h"
 #include "storage/lmgr.h"
+#include "utils/memutils.h"
 
 #include "storage/directory.h"
 #include "storage/freeze.h"
 #include "storage/page.h"
 #include "storage/rewrite.h"
 #include "storage/space.h"
+
+/* Writers wait for the structure lock, so it is let go after this many partitions. */
+#define FREEZE_STEP_PARTITIONS 64
 
 typedef struct Freezer
 {
@@ -17,6 +23,7 @@ typedef struct Freezer
 
 	/* One rewrite can build on another with a later id, so they are settled all at once. */
 	bool settles_rewrites;
+	int changes_left; /* in this step */
 } Freezer;
 
 /* What an origin can become: frozen, invalid if it aborted, or itself. */
@@ -92,12 +99,18 @@ settle_rewrite(Freezer *freezer, DirectoryEntry *entry)
 	return TransactionIdIsValid(entry->created.xid);
 }
 
+static bool
+is_rewritten(DirectoryEditor *editor, const DirectoryEntry *entry)
+{
+	return (entry->flags & (ENTRY_SHADOW | ENTRY_RETIRED)) != 0;
+}
+
 /* Runs closed since this VACUUM sealed hold only transactions after its horizon. */
 static bool
-is_unsettled(DirectoryEditor *editor, const DirectoryEntry *entry)
+is_unfrozen(DirectoryEditor *editor, const DirectoryEntry *entry)
 {
-	return (entry->flags & (ENTRY_UNFROZEN | ENTRY_SHADOW | ENTRY_RETIRED)) != 0 &&
-		   !sp_entry_is_staging(entry);
+	return (entry->flags & ENTRY_UNFROZEN) != 0 && !sp_entry_is_staging(entry) &&
+		   ((Freezer *) editor)->changes_left > 0;
 }
 
 static List *
@@ -105,39 +118,72 @@ settle_partition(DirectoryEditor *editor, Change *change, DirectoryEntry *entry)
 {
 	Freezer *freezer = (Freezer *) editor;
 	DirectoryEntry settled = *entry;
-	bool stays = settle_rewrite(freezer, &settled);
+	bool stays;
 
-	if (stays && (settled.flags & ENTRY_UNFROZEN) != 0)
-		stays = (settled.flags & ENTRY_ROW_ORIGINS) != 0 ? settle_rows(freezer, change, &settled)
-														 : settle_whole(freezer, &settled);
-	if (!stays)
-	{
-		sp_release_entry(change, entry);
-		return NIL;
-	}
-	return list_make1(memcmp(&settled, entry, sizeof(settled)) == 0 ? entry
-																	: sp_copy_entry(&settled));
+	if (editor->concerns == is_rewritten)
+		stays = settle_rewrite(freezer, &settled);
+	else if ((settled.flags & ENTRY_ROW_ORIGINS) != 0)
+		stays = settle_rows(freezer, change, &settled);
+	else
+		stays = settle_whole(freezer, &settled);
+
+	if (stays && memcmp(&settled, entry, sizeof(settled)) == 0)
+		return list_make1(entry);
+	freezer->changes_left--;
+	if (stays)
+		return list_make1(sp_copy_entry(&settled));
+	sp_release_entry(change, entry);
+	return NIL;
+}
+
+static void
+run_step(Freezer *freezer, Relation relation)
+{
+	MemoryContext memory =
+		AllocSetContextCreate(CurrentMemoryContext, "snowprune freeze", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(memory);
+	Change *change = palloc(sizeof(Change));
+
+	sp_vacuum_delay_point();
+	sp_change_begin(change, relation);
+	freezer->changes_left = FREEZE_STEP_PARTITIONS;
+	freezer->newest_frozen = InvalidTransactionId;
+	freezer->settles_rewrites = FullTransactionIdPrecedes(
+		change->meta.newest_rewrite, sp_full_transaction_id(freezer->oldest_xmin));
+	sp_directory_edit(change, &freezer->editor);
+	if (TransactionIdIsValid(freezer->newest_frozen))
+		sp_log_standby_conflict(relation, sp_full_transaction_id(freezer->newest_frozen));
+	sp_change_commit(change);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(memory);
 }
 
 /* Freeze what committed before oldest_xmin, and remove what aborted. */
 void
 sp_freeze(Relation relation, TransactionId oldest_xmin)
 {
-	Freezer freezer = {{is_unsettled, settle_partition}, oldest_xmin};
-	Change *change = palloc(sizeof(Change));
+	Freezer freezer = {{is_rewritten, settle_partition}, oldest_xmin};
 
-	sp_change_begin(change, relation);
-	freezer.settles_rewrites =
-		FullTransactionIdPrecedes(change->meta.newest_rewrite, sp_full_transaction_id(oldest_xmin));
-	sp_directory_edit(change, &freezer.editor);
-	if (TransactionIdIsValid(freezer.newest_frozen))
-		sp_log_standby_conflict(relation, sp_full_transaction_id(freezer.newest_frozen));
-	sp_change_commit(change);
+	run_step(&freezer, relation);
+	freezer.editor.concerns = is_unfrozen;
+	do
+		run_step(&freezer, relation);
+	while (freezer.changes_left == 0);
+}
+
+/* A stale answer is as good as one from a moment earlier, so no lock is taken. */
+static bool
+feeds_standby(Relation relation)
+{
+	for (int index = 0; index < max_wal_senders && RelationNeedsWAL(relation); index++)
+		if (WalSndCtl->walsnds[index].pid != 0)
+			return true;
+	return false;
 }
 
 /*
  * A scan that began before the freezing goes on with its old version of the directory, and needs
- * the commit log for the transactions in it. While there may be one, relfrozenxid advances only
+ * the commit log for the transactions in it. While there may be one, here or on a standby, relfrozenxid advances only
  * to where an earlier VACUUM got.
  */
 TransactionId
@@ -151,7 +197,7 @@ sp_choose_frozen_xid(Relation relation, TransactionId oldest_xmin)
 
 	SET_LOCKTAG_RELATION(table_lock, MyDatabaseId, RelationGetRelid(relation));
 	GetLockConflicts(&table_lock, AccessExclusiveLock, &other_users);
-	if (other_users == 0)
+	if (other_users == 0 && !feeds_standby(relation))
 		return oldest_xmin;
 
 	sp_change_begin(change, relation);

@@ -1,6 +1,7 @@
 /* The metapage, and the lock under which it is replaced. */
 #include "compat.h"
 
+#include "access/xact.h"
 #include "storage/lmgr.h"
 
 #include "settings.h"
@@ -124,6 +125,9 @@ sp_change_begin(Change *change, Relation relation)
 void
 sp_change_abandon(Change *change)
 {
+	if (change->free != NULL)
+		pfree(change->free);
+	change->free = NULL;
 	UnlockTuple(change->relation, &structure_lock, ExclusiveLock);
 }
 
@@ -167,4 +171,25 @@ sp_change_commit(Change *change)
 	}
 	UnlockReleaseBuffer(buffer);
 	sp_change_abandon(change);
+}
+
+/* Raise highest_writer for a transaction that may store no row. */
+void
+sp_note_writer(Relation relation)
+{
+	FullTransactionId xid = GetCurrentFullTransactionId();
+	FullTransactionId highest;
+
+	sp_ensure_fixed_blocks(relation);
+	sp_page_read(relation, METAPAGE_BLOCK, offsetof(Metapage, highest_writer), sizeof(highest),
+				 &highest);
+	if (FullTransactionIdPrecedesOrEquals(xid, highest))
+		return;
+
+	Change *change = palloc(sizeof(Change));
+
+	sp_change_begin(change, relation);
+	change->meta.highest_writer.value = Max(change->meta.highest_writer.value, xid.value);
+	sp_change_commit(change);
+	pfree(change);
 }

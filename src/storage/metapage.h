@@ -39,5 +39,6 @@ extern void sp_ensure_fixed_blocks(Relation relation);
 extern void sp_change_begin(Change *change, Relation relation);
 extern void sp_change_commit(Change *change);
 extern void sp_change_abandon(Change *change);
+extern void sp_note_writer(Relation relation);
 
 #endif

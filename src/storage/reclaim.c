@@ -11,6 +11,10 @@
 /* Inserters wait for the structure lock, so it is let go after this many pages. */
 #define SCRUB_STEP_PAGES 256
 
+/* As for heap, truncating must gain this many pages, or this share of the file. */
+#define TRUNCATION_PAGES 1000
+#define TRUNCATION_DIVISOR 16
+
 static bool
 has_unsettled_rewrite(const Metapage *meta)
 {
@@ -24,23 +28,23 @@ has_unsettled_rewrite(const Metapage *meta)
  * With AccessExclusiveLock, which standbys honour too, nobody is reading any older version. So
  * every free page can be used, zeroed or cut off at once.
  */
-static void
-reclaim_if_alone(Change *change, Relation relation, bool truncates)
+static bool
+reclaim_if_alone(Change *change, Relation relation)
 {
 	if (!ConditionalLockRelation(relation, AccessExclusiveLock))
-		return;
+		return false;
 	sp_change_begin(change, relation);
 	sp_space_forget_readers(change);
-	if (truncates)
-		sp_space_trim(change);
+	sp_space_trim(change);
 	sp_change_commit(change);
-	if (truncates && change->meta.block_count < RelationGetNumberOfBlocks(relation))
+	if (change->meta.block_count < RelationGetNumberOfBlocks(relation))
 	{
 		/* The file must never be shorter than a metapage that survives a crash says. */
 		XLogFlush(XactLastRecEnd);
 		RelationTruncate(relation, change->meta.block_count);
 	}
 	UnlockRelation(relation, AccessExclusiveLock);
+	return true;
 }
 
 static void
@@ -84,7 +88,8 @@ scrub_step(Change *change, BlockNumber block, bool *is_complete)
 	return end;
 }
 
-static void
+/* Returns whether every free page could be zeroed. */
+static bool
 scrub(Change *change, Relation relation)
 {
 	bool is_complete = true;
@@ -97,26 +102,30 @@ scrub(Change *change, Relation relation)
 		change->meta.needs_scrubbing =
 			block != 0 || !is_complete || has_unsettled_rewrite(&change->meta);
 		sp_change_commit(change);
-		pfree(change->free);
 	}
+	return is_complete;
 }
 
-/* The caller holds ShareUpdateExclusiveLock. */
+/*
+ * The caller holds ShareUpdateExclusiveLock. A standby keeps an AccessExclusiveLock until VACUUM
+ * commits, so this comes last, and takes one only for a good reason.
+ */
 void
-sp_reclaim_free_pages(Relation relation, bool may_truncate)
+sp_reclaim_free_pages(Relation relation, bool may_lock)
 {
 	Change *change = palloc(sizeof(Change));
 
 	sp_change_begin(change, relation);
 
-	BlockNumber end_of_use = sp_space_end_of_use(change);
-	bool truncates = may_truncate && end_of_use < RelationGetNumberOfBlocks(relation);
+	BlockNumber size = RelationGetNumberOfBlocks(relation);
+	BlockNumber free_end = size - Min(size, sp_space_end_of_use(change));
+	bool truncates =
+		free_end > 0 && (free_end >= TRUNCATION_PAGES || free_end >= size / TRUNCATION_DIVISOR);
 	bool scrubs = change->meta.needs_scrubbing;
 
 	sp_change_abandon(change);
-	if (truncates || (scrubs && may_truncate))
-		reclaim_if_alone(change, relation, truncates);
-	if (scrubs)
+	scrubs = scrubs && !scrub(change, relation);
+	if (may_lock && (truncates || scrubs) && reclaim_if_alone(change, relation) && scrubs)
 		scrub(change, relation);
 }
 

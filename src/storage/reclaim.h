@@ -4,7 +4,7 @@
 
 #include "utils/rel.h"
 
-extern void sp_reclaim_free_pages(Relation relation, bool may_truncate);
+extern void sp_reclaim_free_pages(Relation relation, bool may_lock);
 extern void sp_truncate_if_empty(Relation relation);
 
 #endif

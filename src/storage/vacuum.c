@@ -6,7 +6,6 @@
 #include "storage/compact.h"
 #include "storage/freeze.h"
 #include "storage/page.h"
-#include "storage/reclaim.h"
 #include "storage/reservation.h"
 #include "storage/scan.h"
 #include "storage/seal.h"
@@ -154,7 +153,7 @@ note_unfinished_partition(Relation relation)
 }
 
 VacuumResult
-sp_vacuum(Relation relation, TransactionId oldest_xmin, bool may_truncate)
+sp_vacuum(Relation relation, TransactionId oldest_xmin)
 {
 	Vacuum vacuum = {relation, .result.frozen_xid = oldest_xmin};
 
@@ -170,7 +169,6 @@ sp_vacuum(Relation relation, TransactionId oldest_xmin, bool may_truncate)
 	count_rows(&vacuum);
 	retire_leaves(&vacuum);
 	vacuum.result.frozen_xid = sp_choose_frozen_xid(relation, oldest_xmin);
-	sp_reclaim_free_pages(relation, may_truncate);
 	return vacuum.result;
 }
 

@@ -19,7 +19,7 @@ typedef struct VacuumResult
 	uint64 unindexed_rows;
 } VacuumResult;
 
-extern VacuumResult sp_vacuum(Relation relation, TransactionId oldest_xmin, bool may_truncate);
+extern VacuumResult sp_vacuum(Relation relation, TransactionId oldest_xmin);
 extern bool sp_collect_surviving_rows(Relation relation, RowNumber start, RowSet *set);
 extern void sp_note_unindexed_rows(Relation relation, uint64 count);
 extern void sp_note_live_rows(Relation relation, uint64 stored_rows, uint64 live_rows);

@@ -111,6 +111,15 @@ sp_sees_whole_entry(Relation relation, const DirectoryEntry *entry, Snapshot sna
 		   sp_sees_insertion(relation, sp_entry_origin(entry), snapshot);
 }
 
+/* Before 17, old_snapshot_threshold moves a horizon past snapshots, which only heap then stops. */
+TransactionId
+sp_limit_to_snapshots(Relation relation, TransactionId horizon)
+{
+	TransactionId oldest = GetOldestNonRemovableTransactionId(relation);
+
+	return TransactionIdPrecedes(oldest, horizon) ? oldest : horizon;
+}
+
 /* Fill in a snapshot that sees as deleted only the rows that no snapshot needs any more. */
 Snapshot
 sp_snapshot_of_needed_rows(SnapshotData *snapshot, Relation relation)

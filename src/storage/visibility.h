@@ -49,5 +49,6 @@ extern bool sp_sees_entry(const DirectoryEntry *entry, Snapshot snapshot);
 extern bool sp_sees_whole_entry(Relation relation, const DirectoryEntry *entry, Snapshot snapshot);
 extern FullTransactionId sp_full_transaction_id(TransactionId xid);
 extern Snapshot sp_snapshot_of_needed_rows(SnapshotData *snapshot, Relation relation);
+extern TransactionId sp_limit_to_snapshots(Relation relation, TransactionId horizon);
 
 #endif

@@ -70,6 +70,7 @@ delete_row(Relation relation, ItemPointer tid, CommandId command, Snapshot snaps
 				   .wait_policy = wait ? LockWaitBlock : LockWaitSkip};
 
 	sp_refuse_if_published(relation, CMD_DELETE);
+	sp_note_writer(relation);
 
 	TM_Result result = end_row(relation, &claim, crosscheck, failure);
 
@@ -167,7 +168,7 @@ follows_update(const Claim *claim, bool has_traversed, TM_Result *result)
 				   "update"));
 	if (!sp_mark_has_successor(&claim->ending))
 		*result = TM_Deleted;
-	return *result == TM_Updated || *result == TM_Invisible;
+	return *result != TM_Deleted;
 }
 
 static TM_Result
@@ -182,8 +183,9 @@ lock_row(Relation relation, ItemPointer tid, Snapshot snapshot, TupleTableSlot *
 	failure->traversed = false;
 	while (sp_fetch_copy(relation, claim.row, SnapshotAny, slot, &origin))
 	{
-		/* As when ON CONFLICT meets a row of its own command. */
-		if (TransactionIdIsCurrentTransactionId(origin.xid) && origin.command >= command)
+		/* As when ON CONFLICT meets a row of its own command. A chain is followed to its end. */
+		if (TransactionIdIsCurrentTransactionId(origin.xid) && origin.command >= command &&
+			(!failure->traversed || sp_fetch_copy(relation, claim.row, SnapshotSelf, NULL, NULL)))
 		{
 			claim.ending = sp_make_mark(claim.row, MARK_DELETE, origin, 0);
 			result = failure->traversed ? TM_SelfModified : TM_Invisible;

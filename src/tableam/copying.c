@@ -189,8 +189,8 @@ copy_table(Relation old_table, Relation new_table, Relation index, bool use_sort
 		   TransactionId oldest_xmin, TransactionId *frozen_xid, MultiXactId *oldest_multixact,
 		   double *kept_rows, double *removed_rows, double *recently_dead_rows)
 {
-	Copier copier = {old_table, new_table, oldest_xmin, GetCurrentCommandId(true),
-					 table_slot_create(old_table, NULL)};
+	Copier copier = {old_table, new_table, sp_limit_to_snapshots(old_table, oldest_xmin),
+					 GetCurrentCommandId(true), table_slot_create(old_table, NULL)};
 	SnapshotData still_needed;
 
 	sp_flush_table(old_table);
@@ -214,6 +214,7 @@ copy_table(Relation old_table, Relation new_table, Relation index, bool use_sort
 	sp_flush_table(new_table);
 	copy_marks(&copier);
 
+	*frozen_xid = sp_limit_to_snapshots(old_table, *frozen_xid);
 	*kept_rows = copier.kept_rows;
 	*recently_dead_rows = copier.recently_dead_rows;
 	*removed_rows = (double) sp_metapage_row_count(scan->meta) - copier.kept_rows;

@@ -81,18 +81,19 @@ vacuum_table(Relation table, VacuumParams *parameters, BufferAccessStrategy stra
 {
 	TimestampTz started = GetCurrentTimestamp();
 	MultiXactId oldest_multixact;
-	TransactionId oldest_xmin = sp_vacuum_oldest_xmin(table, parameters, &oldest_multixact);
+	TransactionId oldest_xmin =
+		sp_limit_to_snapshots(table, sp_vacuum_oldest_xmin(table, parameters, &oldest_multixact));
 
 	pgstat_progress_start_command(PROGRESS_COMMAND_VACUUM, RelationGetRelid(table));
 	pgstat_progress_update_param(PROGRESS_VACUUM_PHASE, PROGRESS_VACUUM_PHASE_SCAN_HEAP);
 
-	VacuumResult result =
-		sp_vacuum(table, oldest_xmin, parameters->truncate == VACOPTVALUE_ENABLED);
+	VacuumResult result = sp_vacuum(table, oldest_xmin);
 
 	if (parameters->index_cleanup != VACOPTVALUE_DISABLED)
 		vacuum_indexes(table, &result, strategy);
 	if (parameters->truncate == VACOPTVALUE_ENABLED)
 		sp_truncate_if_empty(table);
+	sp_reclaim_free_pages(table, parameters->truncate == VACOPTVALUE_ENABLED);
 	sp_update_class_statistics(table, RelationGetNumberOfBlocks(table), (double) result.live_rows,
 							   result.frozen_xid, oldest_multixact);
 	pgstat_report_vacuum(RelationGetRelid(table), false, result.live_rows,
