@@ -57,7 +57,8 @@ null_range(const Ranger *ranger)
 static PartitionRange *
 range_from_zone(const Ranger *ranger)
 {
-	if (ranger->column < 0 || ranger->predicate != NULL || ranger->scan->live == SHARE_NONE)
+	if (ranger->column < 0 || ranger->predicate != NULL ||
+		sp_scan_next_position(ranger->scan, -1) < 0)
 		return NULL;
 
 	const Zone *zone = sp_cursor_zone(&ranger->scan->cursor, ranger->column);

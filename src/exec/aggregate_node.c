@@ -152,7 +152,8 @@ accumulate_batch(Aggregate *aggregate, ScanState *scan, Batch *batch)
 
 	if (aggregate->filter != NULL)
 	{
-		sp_filter_batch(aggregate->filter, batch, &rows, NULL);
+		sp_filter_enter_vector(aggregate->filter, NULL);
+		sp_filter_batch(aggregate->filter, batch, &rows);
 		sp_filter_remaining_rows(aggregate->filter, batch, &rows);
 	}
 	if (aggregate->argument == NULL || sp_mask_is_empty(&rows))

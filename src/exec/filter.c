@@ -184,12 +184,10 @@ runs_on_batches(const Filter *filter, const Condition *condition)
 	return filter->vectorizes && condition->predicate != NULL && condition->predicate->runnable;
 }
 
-/* Clear the rows that zones, if given, or kernels rule out, and list the conditions that remain. */
-void
-sp_filter_batch(Filter *filter, Batch *batch, RowMask *rows, const ZoneSource *zones)
+/* List the conditions that a vector's zones, if given, leave open. False if they rule it out. */
+bool
+sp_filter_enter_vector(Filter *filter, const ZoneSource *zones)
 {
-	int undecided = 0;
-
 	filter->remaining_count = 0;
 	for (int index = 0; index < filter->count; index++)
 	{
@@ -199,13 +197,20 @@ sp_filter_batch(Filter *filter, Batch *batch, RowMask *rows, const ZoneSource *z
 		if (share == SHARE_SOME && zones != NULL)
 			share = judge_condition(filter, condition, *zones);
 		if (share == SHARE_NONE)
-		{
-			sp_mask_fill(rows, 0);
-			return;
-		}
+			return false;
 		if (share == SHARE_SOME)
-			filter->remaining[undecided++] = condition;
+			filter->remaining[filter->remaining_count++] = condition;
 	}
+	return true;
+}
+
+/* Apply those of them that have kernels. */
+void
+sp_filter_batch(Filter *filter, Batch *batch, RowMask *rows)
+{
+	int undecided = filter->remaining_count;
+
+	filter->remaining_count = 0;
 	for (int index = 0; index < undecided; index++)
 	{
 		Condition *condition = filter->remaining[index];

@@ -46,7 +46,8 @@ extern void sp_filter_rescan(Filter *filter);
 
 extern Share sp_filter_judge(Filter *filter, ZoneSource zones);
 extern Share sp_filter_enter_partition(Filter *filter, ZoneSource zones, bool surely_has_row);
-extern void sp_filter_batch(Filter *filter, Batch *batch, RowMask *rows, const ZoneSource *zones);
+extern bool sp_filter_enter_vector(Filter *filter, const ZoneSource *zones);
+extern void sp_filter_batch(Filter *filter, Batch *batch, RowMask *rows);
 extern bool sp_filter_row(Filter *filter, Batch *batch, int row);
 extern int sp_filter_remaining_rows(Filter *filter, Batch *batch, RowMask *rows);
 extern bool sp_filter_test_slot(Filter *filter, TupleTableSlot *slot);

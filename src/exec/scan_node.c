@@ -44,21 +44,13 @@ enter_partition(TableScan *scan)
 {
 	ScanNode *node = scan->owner;
 	ZoneSource zones = sp_zones_at_cursor(&scan->cursor);
-
-	/* Its marks alone show that it has no row to give. */
-	if (scan->live == SHARE_NONE)
-	{
-		node->counters.values[COUNTER_FROM_METADATA]++;
-		return false;
-	}
-
-	bool has_row = scan->deletions.root.height == 0 || !sp_entry_is_staging(&scan->reader.entry);
+	bool has_row = node->filter->has_pending && sp_scan_next_position(scan, -1) >= 0;
 	Share share = sp_filter_enter_partition(node->filter, zones, has_row);
 
 	if (share == SHARE_NONE)
 		return false;
-	if (share == SHARE_ALL && scan->live == SHARE_ALL && node->filter->prunes &&
-		node->take_metadata != NULL &&
+	if (share == SHARE_ALL && node->filter->prunes && node->take_metadata != NULL &&
+		sp_scan_sees_all_rows(scan) &&
 		node->take_metadata(node->consumer, zones, scan->reader.row_count))
 	{
 		node->counters.values[COUNTER_FROM_METADATA]++;
@@ -80,19 +72,35 @@ vector_zone(void *argument, int column)
 	return &node->vector_zone;
 }
 
+/* Under EXPLAIN, even a vector that is ruled out is loaded, to count its visible rows. */
+static bool
+admit_vector(TableScan *scan)
+{
+	ScanNode *node = scan->owner;
+	ZoneSource zones = {vector_zone, node};
+
+	if (sp_filter_enter_vector(node->filter, scan->reader.row_count > VECTOR_ROWS ? &zones : NULL))
+		return true;
+	if (is_instrumented(node))
+	{
+		sp_scan_load_batch(scan, scan->vector_number);
+		node->counters.values[COUNTER_REMOVED_ROWS] +=
+			sp_kernels->count_rows(&scan->batch.selection);
+	}
+	return false;
+}
+
 static void
 filter_batch(TableScan *scan)
 {
 	ScanNode *node = scan->owner;
 	Relation relation = node->base.ss.ss_currentRelation;
-	ZoneSource zones = {vector_zone, node};
 	RowMask *rows = &scan->batch.selection;
 	int count = sp_kernels->count_rows(rows);
 
 	if (pgstat_should_count_relation(relation))
 		sp_rows_returned(relation) += count;
-	sp_filter_batch(node->filter, &scan->batch, rows,
-					scan->reader.row_count > VECTOR_ROWS ? &zones : NULL);
+	sp_filter_batch(node->filter, &scan->batch, rows);
 	if (is_instrumented(node))
 		node->counters.values[COUNTER_REMOVED_ROWS] += count - sp_kernels->count_rows(rows);
 	if (node->deletes_for != NULL)
@@ -108,7 +116,7 @@ begin(CustomScanState *state, EState *estate, int flags)
 	TupleTableSlot *slot = state->ss.ss_ScanTupleSlot;
 
 	node->scan = sp_scan_begin(relation, estate->es_snapshot);
-	node->scan->hooks = (ScanHooks){admit_entry, enter_partition, filter_batch};
+	node->scan->hooks = (ScanHooks){admit_entry, enter_partition, admit_vector, filter_batch};
 	node->scan->owner = node;
 	node->filter = sp_filter_create(&state->ss, plan->custom_exprs,
 									list_nth(plan->custom_private, SCAN_PRIVATE_MAY_RUN_AHEAD));

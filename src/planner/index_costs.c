@@ -13,12 +13,13 @@
 #include "optimizer/paths.h"
 
 #include "planner/paths.h"
+#include "settings.h"
 #include "vector/row_mask.h"
 
-/* In units of cpu_operator_cost: finding a row, decoding keys, and decompressing one byte a row. */
+/* In units of cpu_operator_cost: finding a row, decoding keys, and decompressing a stored byte. */
 #define FETCH_COST 8
 #define KEY_VECTOR_COST 30
-#define BYTE_VECTOR_COST 60
+#define STORED_BYTE_COST 0.15
 
 typedef void (*CostEstimator)(PlannerInfo *, IndexPath *, double, Cost *, Cost *, Selectivity *,
 							  double *, double *);
@@ -37,25 +38,33 @@ correlation_of(PlannerInfo *root, IndexPath *path)
 	return correlation;
 }
 
-/* Columns are decoded up to the last one that is read. */
+/*
+ * Columns are decoded up to the last one that is read. The table's size shows how much there is to
+ * decompress, which is next to nothing for strings that repeat.
+ */
 static Cost
 vector_cost(RelOptInfo *table, Relation relation, const Bitmapset *columns)
 {
 	bool takes_all = bms_is_member(-FirstLowInvalidHeapAttributeNumber, columns);
-	int count = takes_all ? table->max_attr
-						  : bms_prev_member(columns, -1) + FirstLowInvalidHeapAttributeNumber;
-	double cost = KEY_VECTOR_COST;
+	int count = takes_all
+					? table->max_attr
+					: Max(bms_prev_member(columns, -1) + FirstLowInvalidHeapAttributeNumber, 0);
+	double vector_bytes =
+		(double) table->pages * BLCKSZ * VECTOR_ROWS / Max(table->tuples, MAX_PARTITION_ROWS);
+	int compressed = 0;
+	int decompressed = 0;
 
-	for (int column = 0; column < count; column++)
+	for (int column = 0; column < table->max_attr; column++)
 	{
 		Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(relation), column);
-		int width = table->attr_widths[column + 1 - table->min_attr];
+		bool is_compressed = !attribute->attbyval && attribute->atttypid != NUMERICOID;
 
-		cost += KEY_VECTOR_COST;
-		if (!attribute->attbyval && attribute->atttypid != NUMERICOID)
-			cost += BYTE_VECTOR_COST * Max(width, (int) sizeof(Datum));
+		compressed += is_compressed;
+		decompressed += is_compressed && column < count;
 	}
-	return cost * cpu_operator_cost;
+	return cpu_operator_cost *
+		   (KEY_VECTOR_COST * (1 + count) +
+			STORED_BYTE_COST * vector_bytes * decompressed / Max(compressed, 1));
 }
 
 static Cost

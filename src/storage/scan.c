@@ -184,11 +184,12 @@ select_all(TableScan *scan)
 {
 	int row_count = scan->reader.row_count;
 
-	if (scan->live_rows == NULL)
-		scan->live_rows = MemoryContextAlloc(scan->memory, MAX_PARTITION_VECTORS * sizeof(RowMask));
+	if (scan->inserted_rows == NULL)
+		scan->inserted_rows =
+			MemoryContextAlloc(scan->memory, MAX_PARTITION_VECTORS * sizeof(RowMask));
 	for (int number = 0; number < VECTORS_FOR_ROWS(row_count); number++)
-		sp_mask_fill(&scan->live_rows[number], sp_rows_in_vector(row_count, number));
-	return scan->live_rows;
+		sp_mask_fill(&scan->inserted_rows[number], sp_rows_in_vector(row_count, number));
+	return scan->inserted_rows;
 }
 
 static Share
@@ -209,36 +210,12 @@ judge_insertions(TableScan *scan)
 	return hidden == 0 ? SHARE_ALL : hidden == scan->reader.row_count ? SHARE_NONE : SHARE_SOME;
 }
 
-/* For a sealed partition. */
-static Share
-judge_deletions(TableScan *scan)
-{
-	Share share = scan->inserted;
-	bool has_any = false;
-	RowMask deleted;
-
-	for (int number = 0; number < VECTORS_FOR_ROWS(scan->reader.row_count); number++)
-	{
-		if (sp_deleted_rows(&scan->deletions, &scan->reader, number, &deleted))
-		{
-			if (share == SHARE_ALL)
-				select_all(scan);
-			share = SHARE_SOME;
-			sp_mask_subtract(&scan->live_rows[number], &deleted);
-		}
-		has_any = has_any || share == SHARE_ALL || !sp_mask_is_empty(&scan->live_rows[number]);
-	}
-	return has_any ? share : SHARE_NONE;
-}
-
 /* Returns whether the snapshot sees the insertion of any row. Rewrites are the caller's business. */
 bool
 sp_scan_open_partition(TableScan *scan, const DirectoryEntry *entry)
 {
 	sp_reader_open(&scan->reader, entry);
-	scan->live = scan->inserted = judge_insertions(scan);
-	if (scan->inserted != SHARE_NONE && scan->meta->marks.height > 0 && !sp_entry_is_staging(entry))
-		scan->live = judge_deletions(scan);
+	scan->inserted = judge_insertions(scan);
 	return scan->inserted != SHARE_NONE;
 }
 
@@ -292,24 +269,24 @@ void
 sp_scan_load_batch(TableScan *scan, int vector_number)
 {
 	Batch *batch = &scan->batch;
+	bool is_staged = sp_entry_is_staging(&scan->reader.entry);
+	RowMask deleted;
 
 	CHECK_FOR_INTERRUPTS();
 	scan->vector_number = vector_number;
 	batch->serial++;
 	batch->count = sp_rows_in_vector(scan->reader.row_count, vector_number);
-	if (scan->live != SHARE_SOME)
-		sp_mask_fill(&batch->selection, scan->live == SHARE_ALL ? batch->count : 0);
-	else if (!sp_entry_is_staging(&scan->reader.entry))
-		batch->selection = scan->live_rows[vector_number];
-	else
-	{
-		RowMask deleted;
-
+	if (scan->inserted != SHARE_SOME)
+		sp_mask_fill(&batch->selection, scan->inserted == SHARE_ALL ? batch->count : 0);
+	else if (is_staged)
 		select_inserted_staged(scan, vector_number, &batch->selection);
-		if (sp_deleted_rows(&scan->deletions, &scan->reader, vector_number, &deleted))
-			sp_mask_subtract(&batch->selection, &deleted);
+	else
+		batch->selection = scan->inserted_rows[vector_number];
+	if (scan->inserted != SHARE_NONE &&
+		sp_deleted_rows(&scan->deletions, &scan->reader, vector_number, &deleted))
+		sp_mask_subtract(&batch->selection, &deleted);
+	if (is_staged)
 		scan->reader.staged_wanted = batch->selection;
-	}
 }
 
 /* Move to the next batch that has a selected row. */
@@ -326,6 +303,9 @@ sp_scan_next_batch(TableScan *scan, ScanDirection direction)
 				return false;
 			continue;
 		}
+		scan->vector_number = number;
+		if (scan->hooks.admit_vector != NULL && !scan->hooks.admit_vector(scan))
+			continue;
 		sp_scan_load_batch(scan, number);
 		if (scan->hooks.filter_batch != NULL)
 			scan->hooks.filter_batch(scan);
@@ -360,13 +340,28 @@ sp_scan_next_position(TableScan *scan, int position)
 	return -1;
 }
 
+bool
+sp_scan_sees_all_rows(TableScan *scan)
+{
+	RowMask deleted;
+
+	if (scan->inserted != SHARE_ALL)
+		return false;
+	for (int number = 0;
+		 scan->deletions.root.height > 0 && number < VECTORS_FOR_ROWS(scan->reader.row_count);
+		 number++)
+		if (sp_deleted_rows(&scan->deletions, &scan->reader, number, &deleted))
+			return false;
+	return true;
+}
+
 /* The rows of the open partition that the snapshot sees. */
 int64
 sp_scan_count_visible(TableScan *scan)
 {
 	int64 count = 0;
 
-	if (scan->live == SHARE_ALL)
+	if (sp_scan_sees_all_rows(scan))
 		return scan->reader.row_count;
 	for (int number = 0; number < VECTORS_FOR_ROWS(scan->reader.row_count); number++)
 	{
@@ -384,8 +379,7 @@ sp_scan_count_deleted(TableScan *scan)
 	RowMask deleted;
 
 	for (int number = 0; number < VECTORS_FOR_ROWS(scan->reader.row_count); number++)
-		if (scan->live != SHARE_ALL &&
-			sp_deleted_rows(&scan->deletions, &scan->reader, number, &deleted))
+		if (sp_deleted_rows(&scan->deletions, &scan->reader, number, &deleted))
 			count += sp_kernels->count_rows(&deleted);
 	return count;
 }
@@ -424,11 +418,7 @@ sp_scan_count_partitions(TableScan *scan, EntryJudge judge, void *argument)
 
 	use_version(copy, sp_scan_directory(scan)->meta);
 	while ((entry = sp_cursor_next(&copy->cursor, count_or_admit, &census)) != NULL)
-	{
-		sp_reader_open(&copy->reader, entry);
-		census.count +=
-			sp_sees_entry(entry, copy->snapshot) && judge_insertions(copy) != SHARE_NONE;
-	}
+		census.count += sp_sees_entry(entry, copy->snapshot) && sp_scan_open_partition(copy, entry);
 	sp_scan_end(copy);
 	return census.count;
 }

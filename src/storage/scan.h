@@ -27,6 +27,9 @@ typedef struct ScanHooks
 	/* Called when a partition with rows to see has been opened. False passes over it. */
 	bool (*enter_partition)(TableScan *scan);
 
+	/* False passes over the vector with scan->vector_number, before its marks are read. */
+	bool (*admit_vector)(TableScan *scan);
+
 	/* Clears rows from the selection of a new batch. */
 	void (*filter_batch)(TableScan *scan);
 } ScanHooks;
@@ -49,9 +52,8 @@ struct TableScan
 	int64 ordinal;
 	bool is_open;
 	PartitionReader reader;
-	Share inserted;		/* how many of its rows' insertions the snapshot sees */
-	Share live;			/* how many of its rows it sees; for staged rows, SOME may be any */
-	RowMask *live_rows; /* if that is some of a sealed partition's */
+	Share inserted;			/* how many of its rows' insertions the snapshot sees; SOME if staged */
+	RowMask *inserted_rows; /* if that is some of a sealed partition's */
 	Deletions deletions;
 
 	int vector_number;
@@ -78,6 +80,7 @@ extern void sp_scan_load_batch(TableScan *scan, int vector_number);
 extern bool sp_scan_next_batch(TableScan *scan, ScanDirection direction);
 extern int sp_scan_step_batch(TableScan *scan, ScanDirection direction);
 extern int sp_scan_next_position(TableScan *scan, int position);
+extern bool sp_scan_sees_all_rows(TableScan *scan);
 extern int64 sp_scan_count_visible(TableScan *scan);
 extern int64 sp_scan_count_deleted(TableScan *scan);
 extern int64 sp_scan_count_partitions(TableScan *scan, EntryJudge judge, void *argument);

@@ -99,8 +99,7 @@ count_rows(Vacuum *vacuum)
 	{
 		sp_vacuum_delay_point();
 		surviving += sp_scan_count_visible(scan);
-		if (scan->live != SHARE_ALL)
-			note_needed_leaves(vacuum, scan);
+		note_needed_leaves(vacuum, scan);
 	}
 	for (Size index = 0; index < running.length / sizeof(Reservation); index++)
 		unaccounted -= ((const Reservation *) running.data)[index].count;
