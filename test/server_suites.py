@@ -66,7 +66,7 @@ def test_server_suites(installation, own_server, capsys):
     with capsys.disabled():
         print(f"\nOn heap, {on_heap} of {len(scripts)} tests give upstream's expected output.")
         print(f"{matching} of {len(scripts)} ({matching / len(scripts):.1%}) give heap's results.")
-        print(f"{refused} of the others use what snowprune refuses: BRIN, or published tables.")
+        print(f"{refused} of the others meet the refusal of BRIN or of published tables.")
         print(f"The differences are in {OUTPUT / 'differences'}:", *differing, sep="\n  ")
     assert on_heap >= LEAST_SHARE * len(scripts), "the suites do not run properly even on heap"
     assert matching >= LEAST_SHARE * len(scripts)

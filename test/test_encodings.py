@@ -12,6 +12,8 @@ from support.inspection import KERNEL_VARIANTS, assert_sound, available_kernels
 
 # On both sides of a 64-bit word of the null bitmap, and of a vector.
 ROW_COUNTS = (2, 63, 65, 1023, 1024, 1025, 2500)
+# A partition closes at about 16 MB.
+MOST_CHARACTERS = 8_000_000
 LONGEST_EXACT_BOUND = 128
 EXACTLY_COUNTED = ("smallint", "integer", "bigint", "date", "text")
 
@@ -107,6 +109,8 @@ def test_every_type_and_distribution(round_trips, encoding):
     row_counts = rng.sample(ROW_COUNTS * 2, len(tables.DISTRIBUTIONS))
     for distribution, row_count in zip(tables.DISTRIBUTIONS, row_counts):
         columns = [(k, tables.with_nulls(rng, distribution(rng, k, row_count))) for k in kinds]
+        while sum(len(value or "") for _, values in columns for value in values) > MOST_CHARACTERS:
+            columns = [(kind, values[::2]) for kind, values in columns]
         used = round_trips.check(columns, rng.choice(COMPRESSIONS))
         for (kind, values), words in zip(columns, used):
             # Two spellings, such as "a" and "a " in char(8), may be one constant.

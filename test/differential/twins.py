@@ -28,6 +28,7 @@ class Outcome:
     count: int = 0
     sqlstate: Optional[str] = None
     message: str = ""
+    condition_fails: bool = False
 
     @property
     def is_data_exception(self):
@@ -132,6 +133,8 @@ class Twins:
         assert (
             expected.rows is not None or expected.is_data_exception
         ), f"the generated query is invalid: {expected.message}"
+        if expected.rows is None:
+            expected.condition_fails = self.outcome(query.conditions_only(), HEAP).rows is None
         return expected
 
     def compare(self, query, expected):
@@ -143,8 +146,7 @@ class Twins:
         if actual.sqlstate != expected.sqlstate:
             # Skipping rows may avoid a condition's error, and then meet another. The outputs are
             # computed for every matching row, so an error that is theirs alone must be raised.
-            condition_fails = self.outcome(query.conditions_only(), HEAP).rows is None
-            assert condition_fails and (
+            assert expected.condition_fails and (
                 actual.rows is not None or actual.is_data_exception
             ), f"heap fails with: {expected.message}snowprune: {actual.message or 'no error'}"
         return False
