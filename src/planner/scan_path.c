@@ -88,48 +88,71 @@ sp_share_of_work(int workers)
 	return workers == 0 ? 1.0 : 1.0 / (workers + leader);
 }
 
+/* Sealed rows cost their share of some columns' pages and kernels; staged ones cost as on heap. */
+static Cost
+reading_cost(RelOptInfo *table, const ScanEstimate *estimate, int column_count)
+{
+	double stored_rows = Max(estimate->stored_rows, 1);
+	double sealed_rows = Max(estimate->rows - estimate->staged_rows, 0);
+	double column_share = Min((double) column_count / Max(table->max_attr, 1), 1);
+	double pages =
+		table->pages * (sealed_rows * column_share + estimate->staged_rows) / stored_rows;
+	int kernel_count = list_length(estimate->kernel_conditions);
+	double seek_cost;
+	double page_cost;
+
+	get_tablespace_page_costs(table->reltablespace, &seek_cost, &page_cost);
+
+	/* Each column starts on a page of its own, unless the partition is tiny. */
+	return page_cost * Max(pages, 1) +
+		   seek_cost * column_count * Min(sealed_rows / VECTOR_ROWS, 1) +
+		   cpu_operator_cost * KERNEL_COST_SHARE * (column_count + kernel_count) * sealed_rows +
+		   (cpu_tuple_cost + cpu_operator_cost * kernel_count) * estimate->staged_rows;
+}
+
+/* Of the conditions that the server's evaluator runs on the rows that kernels leave. */
+static Cost
+evaluation_cost(PlannerInfo *root, const Path *path, const ScanEstimate *estimate, Cost *startup)
+{
+	List *conditions = estimate->row_conditions;
+	QualCost cost;
+
+	if (path->param_info != NULL)
+		conditions = list_concat_copy(conditions, path->param_info->ppi_clauses);
+	cost_qual_eval(&cost, conditions, root);
+	*startup = cost.startup;
+	if (conditions == NIL)
+		return 0;
+
+	double rows = path->parent->tuples *
+				  clauselist_selectivity(root, estimate->kernel_conditions, 0, JOIN_INNER, NULL);
+
+	return (cost.per_tuple + cpu_operator_cost) * Min(estimate->rows, rows);
+}
+
 static void
 set_costs(ScanPath *scan, PlannerInfo *root, const ScanEstimate *estimate, int column_count)
 {
 	Path *path = &scan->base.path;
 	RelOptInfo *table = path->parent;
-	double read_share = estimate->rows / Max(estimate->stored_rows, 1);
-	double column_share = Min((double) column_count / Max(table->max_attr, 1), 1);
 	double work_share = sp_share_of_work(path->parallel_workers);
-	List *row_conditions = estimate->row_conditions;
-	double evaluated_rows = Min(estimate->rows, table->rows);
-	double page_cost;
-	QualCost evaluation;
-
-	if (path->param_info != NULL)
-		row_conditions = list_concat_copy(row_conditions, path->param_info->ppi_clauses);
-	if (estimate->row_conditions != NIL)
-		evaluated_rows =
-			Min(estimate->rows,
-				table->tuples *
-					clauselist_selectivity(root, estimate->kernel_conditions, 0, JOIN_INNER, NULL));
-	get_tablespace_page_costs(table->reltablespace, NULL, &page_cost);
-	cost_qual_eval(&evaluation, row_conditions, root);
-
+	double sealed_share = 1 - Min(estimate->staged_rows / Max(estimate->rows, 1), 1);
 	double rows = path->param_info != NULL ? path->param_info->ppi_rows : table->rows;
-	int kernel_passes = column_count + list_length(estimate->kernel_conditions);
-
-	/* Reading pages is mostly copying and decoding, so it is shared among workers too. */
-	Cost run =
-		page_cost * Max(table->pages * read_share * column_share, 1) +
-		cpu_operator_cost * KERNEL_COST_SHARE * kernel_passes * estimate->rows +
-		(cpu_tuple_cost + cpu_operator_cost * list_length(estimate->kernel_conditions)) *
-			estimate->staged_rows +
-		(row_conditions != NIL ? (cpu_operator_cost + evaluation.per_tuple) * evaluated_rows : 0);
+	Cost startup;
+	Cost run = evaluation_cost(root, path, estimate, &startup) +
+			   reading_cost(table, estimate, column_count);
 
 	path->rows = clamp_row_est(rows * work_share);
-	scan->row_forming_cost = (cpu_tuple_cost + path->pathtarget->cost.per_tuple) * path->rows;
-	path->startup_cost = evaluation.startup + path->pathtarget->cost.startup;
+	scan->row_forming_cost =
+		(cpu_tuple_cost * sealed_share + path->pathtarget->cost.per_tuple) * path->rows;
+	path->startup_cost = startup + path->pathtarget->cost.startup;
 #if PG_VERSION_NUM >= 180000
 	path->disabled_nodes = !enable_seqscan;
 #else
 	path->startup_cost += enable_seqscan ? 0 : disable_cost;
 #endif
+
+	/* Reading pages is mostly copying and decoding, so it is shared among workers too. */
 	path->total_cost = path->startup_cost + run * work_share + scan->row_forming_cost;
 }
 

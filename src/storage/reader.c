@@ -24,6 +24,7 @@ sp_reader_open(PartitionReader *reader, const DirectoryEntry *entry)
 		pfree(reader->origins);
 	reader->origins = NULL;
 	reader->opening++;
+	reader->flat_count = 0;
 	reader->entry = *entry;
 	reader->row_count = (int) entry->row_count;
 	reader->staged_count = 0;
@@ -92,7 +93,7 @@ sp_reader_chunk(PartitionReader *reader, int column)
 static void
 forget_staged_rows(PartitionReader *reader)
 {
-	reader->staged_count = 0;
+	reader->staged_count = reader->flat_count = 0;
 	reader->opening++;
 }
 
@@ -168,6 +169,8 @@ sp_reader_vector(PartitionReader *reader, int column, int number)
 	if (state->vector_number == number)
 		return &state->vector;
 	state->vector_number = -1;
+	if (column >= 0)
+		reader->flat_count = Min(reader->flat_count, column);
 	if (column == ROW_NUMBER_COLUMN)
 		read_row_numbers(reader, number, state);
 	else if (column >= reader->entry.column_count)
@@ -181,13 +184,43 @@ sp_reader_vector(PartitionReader *reader, int column, int number)
 		read_staged_vector(reader, column, count, &state->vector);
 	else
 		sp_chunk_read_vector(&state->chunk, number, &state->vector);
+	sp_vector_loaded(&state->vector);
 	state->vector_number = number;
 	return &state->vector;
 }
 
-/* Lasts as a vector does. Decimals are allocated in the current memory context. */
+/* Call after reading a row's leading columns one by one. Dropped columns count as flat. */
+void
+sp_reader_note_flat(PartitionReader *reader, int position, int count)
+{
+	static const Datum no_values[VECTOR_ROWS];
+	static const RowMask no_rows;
+	TupleDesc descriptor = reader->layout->descriptor;
+
+	if (reader->flat_columns == NULL)
+		reader->flat_columns =
+			MemoryContextAlloc(reader->memory, descriptor->natts * sizeof(struct FlatColumn));
+	if (reader->flat_number != position / VECTOR_ROWS)
+		reader->flat_count = 0;
+	reader->flat_number = position / VECTOR_ROWS;
+	for (; reader->flat_count < count; reader->flat_count++)
+	{
+		const ColumnReader *state = reader->columns[reader->flat_count];
+		struct FlatColumn *flat = &reader->flat_columns[reader->flat_count];
+
+		if (TupleDescAttr(descriptor, reader->flat_count)->attisdropped)
+			*flat = (struct FlatColumn){no_values, no_rows.words};
+		else if (state != NULL && state->opening == reader->opening &&
+				 state->vector_number == reader->flat_number && state->vector.flat != NULL)
+			*flat = (struct FlatColumn){state->vector.flat, state->vector.present.words};
+		else
+			return;
+	}
+}
+
+/* The slow half of sp_reader_value. */
 Datum
-sp_reader_value(PartitionReader *reader, int column, int position, bool *is_null)
+sp_reader_load_value(PartitionReader *reader, int column, int position, bool *is_null)
 {
 	if (column >= reader->entry.column_count)
 		return sp_layout_missing_value(reader->layout, column, is_null);

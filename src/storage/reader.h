@@ -9,8 +9,8 @@ typedef struct ColumnReader
 {
 	uint64 opening;	   /* the reader's, when chunk was opened */
 	int vector_number; /* what vector holds, or -1 */
-	ChunkReader chunk;
 	Vector vector;
+	ChunkReader chunk;
 } ColumnReader;
 
 /* Rows are addressed by position, from zero. Whatever is not asked for is not read. */
@@ -27,6 +27,15 @@ typedef struct PartitionReader
 
 	RowOrigins *origins; /* loaded on first use */
 
+	/* So many leading columns have flat vectors with this number, which these point into. */
+	int flat_count;
+	int flat_number;
+	struct FlatColumn
+	{
+		const Datum *values;
+		const uint64 *present;
+	} * flat_columns;
+
 	StagingReader *staging;
 	const StagedRow **staged_rows; /* those from staged_first on */
 	int staged_first;
@@ -41,7 +50,8 @@ extern void sp_reader_open(PartitionReader *reader, const DirectoryEntry *entry)
 
 extern ChunkReader *sp_reader_chunk(PartitionReader *reader, int column);
 extern Vector *sp_reader_vector(PartitionReader *reader, int column, int number);
-extern Datum sp_reader_value(PartitionReader *reader, int column, int position, bool *is_null);
+extern void sp_reader_note_flat(PartitionReader *reader, int position, int count);
+extern Datum sp_reader_load_value(PartitionReader *reader, int column, int position, bool *is_null);
 
 extern const int64 *sp_reader_row_numbers(PartitionReader *reader, int number);
 extern void sp_reader_row_span(PartitionReader *reader, int number, RowNumber *low,
@@ -52,5 +62,32 @@ extern Origin sp_reader_origin(PartitionReader *reader, int position);
 extern Origin sp_reader_whole_origin(PartitionReader *reader, int position);
 extern const RowOrigins *sp_reader_row_origins(PartitionReader *reader);
 extern uint64 sp_reader_bytes_read(const PartitionReader *reader);
+
+/* Lasts as a vector does. Decimals are allocated in the current memory context. */
+static inline Datum
+sp_reader_value(PartitionReader *reader, int column, int position, bool *is_null)
+{
+	ColumnReader *state = reader->columns[column];
+
+	if (likely(state != NULL && state->opening == reader->opening &&
+			   state->vector_number == (int) ((uint32) position / VECTOR_ROWS)))
+		return sp_vector_get(&state->vector, (int) ((uint32) position % VECTOR_ROWS), is_null);
+	return sp_reader_load_value(reader, column, position, is_null);
+}
+
+/* Take a row's leading columns at once, if sp_reader_note_flat has found them all flat. */
+static inline bool
+sp_reader_flat_row(const PartitionReader *reader, uint32 position, int first, int count,
+				   Datum *restrict values, bool *restrict nulls)
+{
+	if (count > reader->flat_count || (int) (position / VECTOR_ROWS) != reader->flat_number)
+		return false;
+	for (int column = first; column < count; column++)
+	{
+		values[column] = reader->flat_columns[column].values[position % VECTOR_ROWS];
+		nulls[column] = !sp_bit_test(reader->flat_columns[column].present, position % VECTOR_ROWS);
+	}
+	return true;
+}
 
 #endif

@@ -16,6 +16,7 @@ typedef struct RowSlot
 	Origin origin;		  /* invalid until it is */
 	TransactionId locker; /* shown as xmax, if valid */
 	MemoryContext decoded;
+	bool has_decoded; /* into that, for this row */
 } RowSlot;
 
 static TupleTableSlotOps callbacks;
@@ -28,15 +29,16 @@ release(TupleTableSlot *slot)
 }
 
 static void
-decode_columns(TupleTableSlot *slot, int count)
+decode_one_by_one(TupleTableSlot *slot, int count)
 {
 	RowSlot *row = (RowSlot *) slot;
 
 	if (row->decoded == NULL)
 		row->decoded =
 			AllocSetContextCreate(slot->tts_mcxt, "snowprune row", ALLOCSET_DEFAULT_SIZES);
-	if (slot->tts_nvalid == 0)
+	if (!row->has_decoded)
 		MemoryContextReset(row->decoded);
+	row->has_decoded = true;
 
 	MemoryContext caller = MemoryContextSwitchTo(row->decoded);
 
@@ -47,8 +49,19 @@ decode_columns(TupleTableSlot *slot, int count)
 			slot->tts_values[column] =
 				sp_reader_value(row->reader, column, row->position, &slot->tts_isnull[column]);
 	}
-	slot->tts_nvalid = (AttrNumber) count;
 	MemoryContextSwitchTo(caller);
+	sp_reader_note_flat(row->reader, row->position, count);
+}
+
+static void
+decode_columns(TupleTableSlot *slot, int count)
+{
+	const RowSlot *row = (RowSlot *) slot;
+
+	if (!sp_reader_flat_row(row->reader, row->position, slot->tts_nvalid, count, slot->tts_values,
+							slot->tts_isnull))
+		decode_one_by_one(slot, count);
+	slot->tts_nvalid = (AttrNumber) count;
 }
 
 /* With the xmin of a frozen row. */
@@ -207,6 +220,7 @@ sp_slot_store(TupleTableSlot *slot, PartitionReader *reader, int position)
 	slot->tts_flags &= ~TTS_FLAG_EMPTY;
 	row->reader = reader;
 	row->position = position;
+	row->has_decoded = false;
 	sp_slot_identify(slot, reader->layout->relation, sp_reader_row_number(reader, position),
 					 (Origin){InvalidTransactionId, 0});
 }

@@ -209,6 +209,7 @@ sp_arithmetic_run(Arithmetic *node, Batch *batch)
 	if (node->operation == OPERATION_WIDEN)
 	{
 		node->result = *left;
+		node->result.flat = NULL;
 		node->result.type = &node->type;
 		node->result.space.form = node->type.form;
 		return &node->result;

@@ -105,47 +105,61 @@ sp_decimal_from_numeric(Datum numeric, int64 *scaled, int *scale)
 	return true;
 }
 
-/* Take the lowest digit off, in 64 bits where that is enough. */
-static inline uint16
-take_digit(uint128 *magnitude, uint32 base)
+/* A base that is a constant lets the compiler multiply instead of dividing. */
+static pg_attribute_always_inline uint16
+take_digit(uint128 *magnitude, uint32 base, bool is_narrow)
 {
 	uint128 whole = *magnitude;
 
-	*magnitude = whole <= PG_UINT64_MAX ? (uint64) whole / base : whole / base;
+	*magnitude = is_narrow ? (uint64) whole / base : whole / base;
 	return (uint16) (whole - *magnitude * base);
 }
 
-/* The same bytes as the server makes for this value and display scale, which must be below 64. */
-Datum
-sp_decimal_to_numeric(int128 scaled, int scale)
+static pg_attribute_always_inline Datum
+write_numeric(void *target, int128 scaled, int scale, bool is_narrow)
 {
 	uint128 magnitude = scaled < 0 ? -(uint128) scaled : (uint128) scaled;
 	uint16 digits[MAX_DIGITS];
 	int first = MAX_DIGITS;
 	int end = MAX_DIGITS;
-	int partial = scale % DIGIT_PLACES;
 
-	if (partial > 0)
-		digits[--first] = take_digit(&magnitude, sp_powers_of_ten[partial]) *
-						  sp_powers_of_ten[DIGIT_PLACES - partial];
+	if (scale % DIGIT_PLACES == 1)
+		digits[--first] = take_digit(&magnitude, 10, is_narrow) * 1000;
+	else if (scale % DIGIT_PLACES == 2)
+		digits[--first] = take_digit(&magnitude, 100, is_narrow) * 100;
+	else if (scale % DIGIT_PLACES == 3)
+		digits[--first] = take_digit(&magnitude, 1000, is_narrow) * 10;
 	while (magnitude != 0)
-		digits[--first] = take_digit(&magnitude, DIGIT_BASE);
+		digits[--first] = take_digit(&magnitude, DIGIT_BASE, is_narrow);
 
 	int weight = scaled == 0 ? 0 : (end - first) - (scale + DIGIT_PLACES - 1) / DIGIT_PLACES - 1;
 
 	while (end > first && digits[end - 1] == 0)
 		end--;
 
-	uint16 header = FORMAT_SHORT | (scaled < 0 ? SHORT_NEGATIVE : 0) |
-					(scale << SHORT_SCALE_SHIFT) |
-					(weight & (SHORT_WEIGHT_NEGATIVE | SHORT_WEIGHT_MASK));
-	Size size = VARHDRSZ + (1 + end - first) * sizeof(uint16);
-	struct varlena *result = palloc(size);
-	uint16 *target = (uint16 *) VARDATA(result);
+	uint16 *words = (uint16 *) VARDATA(target);
 
-	SET_VARSIZE(result, size);
-	*target++ = header;
+	SET_VARSIZE(target, VARHDRSZ + (1 + end - first) * sizeof(uint16));
+	*words++ = FORMAT_SHORT | (scaled < 0 ? SHORT_NEGATIVE : 0) | (scale << SHORT_SCALE_SHIFT) |
+			   (weight & (SHORT_WEIGHT_NEGATIVE | SHORT_WEIGHT_MASK));
 	while (first < end)
-		*target++ = digits[first++];
-	return PointerGetDatum(result);
+		*words++ = digits[first++];
+	return PointerGetDatum(target);
+}
+
+/* Into DECIMAL_KEY_SIZE aligned bytes. */
+Datum
+sp_decimal_write(void *target, int64 scaled, int scale)
+{
+	return write_numeric(target, scaled, scale, true);
+}
+
+/* The same bytes as the server makes for this value and display scale, which must be below 64. */
+Datum
+sp_decimal_to_numeric(int128 scaled, int scale)
+{
+	void *target = palloc(VARHDRSZ + (1 + MAX_DIGITS) * sizeof(uint16));
+
+	return scaled == (int64) scaled ? sp_decimal_write(target, (int64) scaled, scale)
+									: write_numeric(target, scaled, scale, false);
 }

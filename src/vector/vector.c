@@ -6,6 +6,9 @@
 
 #define CACHE_LINE 64
 
+/* So many reads among twice as many rows foretell that most rows will be read. */
+#define DENSE_READS 32
+
 /* Aligned, so that no register-sized access straddles two cache lines. */
 static void *
 allocate_array(void)
@@ -16,7 +19,10 @@ allocate_array(void)
 void
 sp_vector_init(Vector *vector, const ColumnType *type)
 {
-	*vector = (Vector){.type = type, .keys = allocate_array(), .datums = allocate_array()};
+	*vector = (Vector){.type = type,
+					   .keys = allocate_array(),
+					   .datums = allocate_array(),
+					   .memory = CurrentMemoryContext};
 	if (!type->by_value)
 		vector->hidden_places = allocate_array();
 }
@@ -67,4 +73,47 @@ sp_vector_make_keys(Vector *vector)
 		return false;
 	vector->kind = VECTOR_KEYS;
 	return true;
+}
+
+static void
+flatten_decimals(Vector *vector)
+{
+	if (vector->decimals == NULL)
+		vector->decimals =
+			MemoryContextAlloc(vector->memory, (Size) VECTOR_ROWS * DECIMAL_KEY_SIZE);
+	for (int row = 0; row < vector->count; row++)
+		vector->datums[row] = sp_decimal_write(vector->decimals + (Size) row * DECIMAL_KEY_SIZE,
+											   vector->keys[row], vector->space.scale);
+}
+
+/* A loop over one column is several times as quick as taking the same values row by row. */
+static void
+flatten(Vector *vector)
+{
+	KeySpace space = vector->space;
+
+	if (vector->kind == VECTOR_VALUE_CODES)
+		for (int row = 0; row < vector->count; row++)
+			vector->datums[row] = sp_dictionary_value(vector->dictionary, vector->keys[row]);
+	else if (vector->scales_differ || !sp_vector_make_keys(vector))
+		return;
+	else if (space.form == KEY_DECIMAL)
+		flatten_decimals(vector);
+	else if (space.form == KEY_SCALED_FLOAT8)
+		for (int row = 0; row < vector->count; row++)
+			vector->datums[row] =
+				sp_key_to_datum((KeySpace){KEY_SCALED_FLOAT8, space.scale}, vector->keys[row]);
+	else
+		for (int row = 0; row < vector->count; row++)
+			vector->datums[row] = sp_key_to_datum(space, vector->keys[row]);
+	vector->flat = vector->datums;
+}
+
+/* The slow half of sp_vector_get. */
+Datum
+sp_vector_read(Vector *vector, int row)
+{
+	if (++vector->reads == DENSE_READS && row >= DENSE_READS - 1 && row < 2 * DENSE_READS)
+		flatten(vector);
+	return sp_vector_value(vector, row);
 }

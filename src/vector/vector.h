@@ -48,6 +48,12 @@ typedef struct Vector
 
 	/* Never compressed or external. */
 	Datum *datums;
+
+	/* Every row's value, once a caller has turned out to want most of them; else NULL. */
+	const Datum *flat;
+	int reads;
+	MemoryContext memory;
+	char *decimals;
 } Vector;
 
 typedef struct Batch
@@ -63,6 +69,7 @@ typedef struct Batch
 
 extern void sp_vector_init(Vector *vector, const ColumnType *type);
 extern void sp_vector_set_constant(Vector *vector, Datum value, bool is_null, int count);
+extern Datum sp_vector_read(Vector *vector, int row);
 extern bool sp_vector_make_keys(Vector *vector);
 
 static inline Datum
@@ -94,11 +101,26 @@ sp_vector_value(Vector *vector, int row)
 	return sp_decimal_to_numeric(key / sp_powers_of_ten[hidden], vector->space.scale - hidden);
 }
 
+/* Call whenever the vector has been given new contents. */
+static inline void
+sp_vector_loaded(Vector *vector)
+{
+	bool keys_are_datums = vector->kind == VECTOR_KEYS && vector->space.form <= KEY_INTEGER;
+
+	vector->reads = 0;
+	vector->flat = keys_are_datums				   ? (const Datum *) vector->keys
+				   : vector->kind == VECTOR_DATUMS ? vector->datums
+												   : NULL;
+}
+
+/* For callers that form rows. The Datum of a NULL is arbitrary. */
 static inline Datum
 sp_vector_get(Vector *vector, int row, bool *is_null)
 {
 	*is_null = !sp_bit_test(vector->present.words, row);
-	return *is_null ? 0 : sp_vector_value(vector, row);
+	if (likely(vector->flat != NULL))
+		return vector->flat[row];
+	return *is_null ? 0 : sp_vector_read(vector, row);
 }
 
 #endif
