@@ -118,6 +118,8 @@ sp_estimate_scan(PlannerInfo *root, RelOptInfo *table, Relation relation)
 	/* The rows that a new table is expected to get will be staged. */
 	double expected = Max(table->tuples - estimate.stored_rows, 0);
 
+	estimate.sealed_share = (estimate.stored_rows - (double) meta.staging.row_count) /
+							Max(estimate.stored_rows + expected, 1);
 	estimate.stored_rows += expected;
 	estimate.rows += expected;
 	estimate.staged_rows += expected;

@@ -8,8 +8,9 @@
 typedef struct ScanEstimate
 {
 	double stored_rows;
-	double rows;		/* in the partitions that are left */
-	double staged_rows; /* of those; they are read one by one, as on heap */
+	double sealed_share; /* of those */
+	double rows;		 /* in the partitions that are left */
+	double staged_rows;	 /* of those; they are read one by one, as on heap */
 	double partitions;
 	List *kernel_conditions; /* RestrictInfos */
 	List *row_conditions;

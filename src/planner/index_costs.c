@@ -94,7 +94,7 @@ extra_cost(PlannerInfo *root, Path *path, Cost per_vector)
 }
 
 static List *
-reprice(PlannerInfo *root, List *paths, Cost per_vector, bool allows_bitmaps)
+reprice(PlannerInfo *root, List *paths, Cost per_vector, double sealed_share, bool allows_bitmaps)
 {
 	List *kept = NIL;
 	ListCell *cell;
@@ -106,7 +106,7 @@ reprice(PlannerInfo *root, List *paths, Cost per_vector, bool allows_bitmaps)
 		if (path->pathtype == T_SeqScan || (IsA(path, BitmapHeapPath) && !allows_bitmaps))
 			continue;
 		if (IsA(path, IndexPath) || IsA(path, BitmapHeapPath))
-			path->total_cost += extra_cost(root, path, per_vector);
+			path->total_cost += sealed_share * extra_cost(root, path, per_vector);
 		kept = lappend(kept, path);
 	}
 	return kept;
@@ -138,14 +138,16 @@ may_use_bitmaps(PlannerInfo *root)
 {
 	for (root = root->parent_root; root != NULL && PG_VERSION_NUM < 180000;
 		 root = root->parent_root)
-		if (root->parse->commandType != CMD_SELECT || root->parse->rowMarks != NIL)
+		if ((root->parse->commandType != CMD_SELECT && root->parse->commandType != CMD_INSERT) ||
+			root->parse->rowMarks != NIL)
 			return false;
 	return true;
 }
 
 /* Make the index paths compete again at their true costs, and drop the sequential scans. */
 void
-sp_reprice_paths(PlannerInfo *root, RelOptInfo *table, Relation relation, const Bitmapset *columns)
+sp_reprice_paths(PlannerInfo *root, RelOptInfo *table, Relation relation, const Bitmapset *columns,
+				 double sealed_share)
 {
 	Cost per_vector = table->indexlist != NIL ? vector_cost(table, relation, columns) : 0;
 	bool allows_bitmaps = may_use_bitmaps(root);
@@ -160,8 +162,9 @@ sp_reprice_paths(PlannerInfo *root, RelOptInfo *table, Relation relation, const 
 		add_plain_index_paths(root, table);
 	}
 
-	List *paths = reprice(root, table->pathlist, per_vector, allows_bitmaps);
-	List *partial_paths = reprice(root, table->partial_pathlist, per_vector, allows_bitmaps);
+	List *paths = reprice(root, table->pathlist, per_vector, sealed_share, allows_bitmaps);
+	List *partial_paths =
+		reprice(root, table->partial_pathlist, per_vector, sealed_share, allows_bitmaps);
 
 	table->pathlist = table->partial_pathlist = NIL;
 	foreach(cell, paths)

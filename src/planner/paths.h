@@ -19,6 +19,6 @@ extern void sp_aggregate_paths_init(void);
 extern ScanPath *sp_scan_path_of(PlannerInfo *root, RelOptInfo *table);
 extern double sp_share_of_work(int workers);
 extern void sp_reprice_paths(PlannerInfo *root, RelOptInfo *table, Relation relation,
-							 const Bitmapset *columns);
+							 const Bitmapset *columns, double sealed_share);
 
 #endif

@@ -90,7 +90,7 @@ sp_share_of_work(int workers)
 
 /* Sealed rows cost their share of some columns' pages and kernels; staged ones cost as on heap. */
 static Cost
-reading_cost(RelOptInfo *table, const ScanEstimate *estimate, int column_count)
+reading_cost(RelOptInfo *table, const ScanEstimate *estimate, int column_count, double work_share)
 {
 	double stored_rows = Max(estimate->stored_rows, 1);
 	double sealed_rows = Max(estimate->rows - estimate->staged_rows, 0);
@@ -103,11 +103,15 @@ reading_cost(RelOptInfo *table, const ScanEstimate *estimate, int column_count)
 
 	get_tablespace_page_costs(table->reltablespace, &seek_cost, &page_cost);
 
-	/* Each column starts on a page of its own, unless the partition is tiny. */
-	return page_cost * Max(pages, 1) +
-		   seek_cost * column_count * Min(sealed_rows / VECTOR_ROWS, 1) +
-		   cpu_operator_cost * KERNEL_COST_SHARE * (column_count + kernel_count) * sealed_rows +
-		   (cpu_tuple_cost + cpu_operator_cost * kernel_count) * estimate->staged_rows;
+	/* Each process seeks out the directory, a header and each column, unless the table is tiny. */
+	Cost seeking = seek_cost * (2 + column_count) * Min(sealed_rows / VECTOR_ROWS, 1);
+
+	/* Reading pages is mostly copying, so unlike heap's it is shared among workers. */
+	return seeking + work_share * (page_cost * Max(pages, 1) +
+								   cpu_operator_cost * KERNEL_COST_SHARE *
+									   (column_count + kernel_count) * sealed_rows +
+								   (cpu_tuple_cost + cpu_operator_cost * kernel_count) *
+									   estimate->staged_rows);
 }
 
 /* Of the conditions that the server's evaluator runs on the rows that kernels leave. */
@@ -139,8 +143,8 @@ set_costs(ScanPath *scan, PlannerInfo *root, const ScanEstimate *estimate, int c
 	double sealed_share = 1 - Min(estimate->staged_rows / Max(estimate->rows, 1), 1);
 	double rows = path->param_info != NULL ? path->param_info->ppi_rows : table->rows;
 	Cost startup;
-	Cost run = evaluation_cost(root, path, estimate, &startup) +
-			   reading_cost(table, estimate, column_count);
+	Cost run = evaluation_cost(root, path, estimate, &startup) * work_share +
+			   reading_cost(table, estimate, column_count, work_share);
 
 	path->rows = clamp_row_est(rows * work_share);
 	scan->row_forming_cost =
@@ -151,9 +155,7 @@ set_costs(ScanPath *scan, PlannerInfo *root, const ScanEstimate *estimate, int c
 #else
 	path->startup_cost += enable_seqscan ? 0 : disable_cost;
 #endif
-
-	/* Reading pages is mostly copying and decoding, so it is shared among workers too. */
-	path->total_cost = path->startup_cost + run * work_share + scan->row_forming_cost;
+	path->total_cost = path->startup_cost + run + scan->row_forming_cost;
 }
 
 static ScanPath *
@@ -212,10 +214,9 @@ open_if_scanned(PlannerInfo *root, RelOptInfo *table)
 
 /* The serial path, and a partial one if it is wanted and worthwhile. */
 static ScanPath *
-create_paths(PlannerInfo *root, RelOptInfo *table, Relation relation, const Bitmapset *columns,
+create_paths(PlannerInfo *root, RelOptInfo *table, ScanEstimate estimate, const Bitmapset *columns,
 			 ScanPath **partial)
 {
-	ScanEstimate estimate = sp_estimate_scan(root, table, relation);
 	int column_count = bms_is_member(-FirstLowInvalidHeapAttributeNumber, columns)
 						   ? table->max_attr
 						   : bms_num_members(columns);
@@ -231,11 +232,12 @@ static void
 replace_paths(PlannerInfo *root, RelOptInfo *table, Relation relation)
 {
 	Bitmapset *columns = columns_used(table);
+	ScanEstimate estimate = sp_estimate_scan(root, table, relation);
 	ScanPath *partial = NULL;
 
-	sp_reprice_paths(root, table, relation, columns);
+	sp_reprice_paths(root, table, relation, columns, estimate.sealed_share);
 	if (!needs_ordinary_scan(columns))
-		add_path(table, &create_paths(root, table, relation, columns, &partial)->base.path);
+		add_path(table, &create_paths(root, table, estimate, columns, &partial)->base.path);
 	else
 		add_path(table, create_seqscan_path(root, table, table->lateral_relids, 0));
 	if (partial != NULL)
@@ -280,7 +282,9 @@ sp_scan_path_of(PlannerInfo *root, RelOptInfo *table)
 
 	Bitmapset *columns = columns_used(table);
 	ScanPath *scan =
-		needs_ordinary_scan(columns) ? NULL : create_paths(root, table, relation, columns, NULL);
+		needs_ordinary_scan(columns)
+			? NULL
+			: create_paths(root, table, sp_estimate_scan(root, table, relation), columns, NULL);
 
 	table_close(relation, NoLock);
 	return scan;

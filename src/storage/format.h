@@ -73,7 +73,7 @@ typedef struct Origin
 #define ENTRY_STAGING 0x01	   /* a run of staged rows */
 #define ENTRY_ROW_ORIGINS 0x02 /* its rows have origins of their own, in its side data */
 #define ENTRY_UNFROZEN 0x04	   /* it names a transaction that VACUUM has yet to settle */
-#define ENTRY_SMALL 0x10	   /* it is not full, and came from staging or a rewrite */
+#define ENTRY_SMALL 0x10	   /* VACUUM may merge it with a neighbour that is so too */
 #define ENTRY_RETIRED 0x20	   /* snapshots that see the removing command do not see it */
 #define ENTRY_SHADOW 0x40	   /* only snapshots that see the creating command, a rewrite, see it */
 #define ENTRY_XMIN_COLUMN 0x80 /* it stores the xmin that each row shows, frozen or not */

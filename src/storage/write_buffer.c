@@ -22,6 +22,9 @@
 /* A command that brings fewer rows than this has them staged. */
 #define DIRECT_WRITE_ROWS 1000
 
+/* VACUUM may merge a partition that a command filled to less than this share. */
+#define SMALL_DIVISOR 8
+
 /* Reservations double in size, so this many cover a partition. */
 #define MAX_RESERVATIONS 18
 
@@ -37,8 +40,9 @@ struct WriteBuffer
 
 	Layout layout; /* with the columns as they were when the command began */
 	PartitionBuilder builder;
-	bool is_bulk;	  /* the command has written a partition, so its last rows make one too */
-	bool is_flushing; /* a comparison function that runs a query must not flush it again */
+	bool is_bulk;		/* the command has written a partition, so its last rows make one too */
+	bool always_stages; /* each row is stored as it comes, so none would fill a partition */
+	bool is_flushing;	/* a comparison function that runs a query must not flush it again */
 
 	Reservation reservations[MAX_RESERVATIONS];
 	int reservation_count;
@@ -120,6 +124,13 @@ sp_write_buffer_never_stage(WriteBuffer *buffer)
 	buffer->is_bulk = true;
 }
 
+static bool
+is_small(const PartitionBuilder *builder)
+{
+	return builder->row_count < builder->options.partition_rows / SMALL_DIVISOR &&
+		   builder->bytes < MAX_PARTITION_BYTES / SMALL_DIVISOR;
+}
+
 /* Returns whether that closed a staging run. */
 static bool
 store_rows(WriteBuffer *buffer, Relation relation)
@@ -130,7 +141,11 @@ store_rows(WriteBuffer *buffer, Relation relation)
 
 	buffer->is_bulk |= builder->row_count >= DIRECT_WRITE_ROWS || sp_builder_is_full(builder);
 
-	EncodedPartition *partition = buffer->is_bulk ? sp_builder_encode(builder) : NULL;
+	EncodedPartition *partition =
+		buffer->is_bulk && !buffer->always_stages ? sp_builder_encode(builder) : NULL;
+
+	if (partition != NULL && is_small(builder))
+		partition->entry.flags |= ENTRY_SMALL;
 
 	sp_change_begin(change, relation);
 	if (partition != NULL)
@@ -273,7 +288,7 @@ sp_write_buffer_note_update(WriteBuffer *buffer, RowNumber old_row)
 void
 sp_write_buffer_stage_now(WriteBuffer *buffer, Relation relation)
 {
-	buffer->is_bulk = false;
+	buffer->always_stages = true;
 	flush(buffer, relation);
 }
 
