@@ -191,17 +191,26 @@ add_exact_keys(Accumulator *accumulator, const Vector *vector, const RowMask *ro
 	add_exact(accumulator, sum, vector->space.scale - (int) hidden);
 }
 
-static void
-add_float_keys(Accumulator *accumulator, const Vector *vector, const RowMask *rows)
+/* False if the sum is not finite; the server's checks then have to see each step. */
+static bool
+add_floats(Accumulator *accumulator, Vector *vector, const RowMask *rows)
 {
+	double scratch[VECTOR_ROWS];
+	const double *values = sp_vector_doubles(vector, scratch);
 	uint16 listed[VECTOR_ROWS];
 	int count = sp_mask_rows(rows, listed);
 	double sum = accumulator->float_sum;
 
-	for (int index = 0; index < count; index++)
-		sum = add_float(accumulator, sum,
-						sp_key_to_datum(vector->space, vector->keys[listed[index]]));
+	if (accumulator->result_type == FLOAT4OID)
+		for (int index = 0; index < count; index++)
+			sum = (float4) sum + (float4) values[listed[index]];
+	else
+		for (int index = 0; index < count; index++)
+			sum += values[listed[index]];
+	if (!isfinite(sum))
+		return false;
 	accumulator->float_sum = sum;
+	return true;
 }
 
 /* Whether no value that prints differently equals this one: 0 has -0, and 1.0 has 1.00. */
@@ -233,18 +242,17 @@ offer_extreme_key(Accumulator *accumulator, const Vector *vector, const RowMask 
 }
 
 static bool
-accumulate_keys(Accumulator *accumulator, Vector *vector, const RowMask *rows)
+accumulate_at_once(Accumulator *accumulator, Vector *vector, const RowMask *rows)
 {
 	if (accumulator->kind == ACCUMULATE_COUNT)
 		return true;
+	if (accumulator->kind == ACCUMULATE_FLOAT_SUM)
+		return add_floats(accumulator, vector, rows);
 	if (!sp_vector_make_keys(vector))
 		return false;
-	if (accumulator->kind == ACCUMULATE_EXACT_SUM)
-		add_exact_keys(accumulator, vector, rows);
-	else if (accumulator->kind == ACCUMULATE_FLOAT_SUM)
-		add_float_keys(accumulator, vector, rows);
-	else
+	if (accumulator->kind != ACCUMULATE_EXACT_SUM)
 		return offer_extreme_key(accumulator, vector, rows);
+	add_exact_keys(accumulator, vector, rows);
 	return true;
 }
 
@@ -257,7 +265,7 @@ sp_accumulate_vector(Accumulator *accumulator, Vector *vector, const RowMask *se
 	sp_mask_intersect(&rows, &vector->present);
 	if (sp_mask_is_empty(&rows))
 		return;
-	if (accumulate_keys(accumulator, vector, &rows))
+	if (accumulate_at_once(accumulator, vector, &rows))
 	{
 		accumulator->count += sp_kernels->count_rows(&rows);
 		return;

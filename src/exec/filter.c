@@ -215,9 +215,8 @@ sp_filter_batch(Filter *filter, Batch *batch, RowMask *rows)
 	{
 		Condition *condition = filter->remaining[index];
 
-		if (runs_on_batches(filter, condition))
-			sp_predicate_select(condition->predicate, batch, rows);
-		else
+		if (!runs_on_batches(filter, condition) ||
+			!sp_predicate_select(condition->predicate, batch, rows))
 			filter->remaining[filter->remaining_count++] = condition;
 	}
 }

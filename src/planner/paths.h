@@ -6,7 +6,7 @@
 #include "utils/rel.h"
 
 /* What a kernel costs for each row, as a share of cpu_operator_cost. */
-#define KERNEL_COST_SHARE 0.04
+#define KERNEL_COST_SHARE 0.012
 
 typedef struct ScanPath
 {

@@ -17,6 +17,9 @@
 #include "planner/paths.h"
 #include "tableam/handler.h"
 
+/* A sealed page is only copied, where the cost of a heap page covers looking at its rows too. */
+#define PAGE_COST_SHARE 0.2
+
 static set_rel_pathlist_hook_type next_hook;
 
 static Plan *
@@ -95,8 +98,9 @@ reading_cost(RelOptInfo *table, const ScanEstimate *estimate, int column_count, 
 	double stored_rows = Max(estimate->stored_rows, 1);
 	double sealed_rows = Max(estimate->rows - estimate->staged_rows, 0);
 	double column_share = Min((double) column_count / Max(table->max_attr, 1), 1);
-	double pages =
-		table->pages * (sealed_rows * column_share + estimate->staged_rows) / stored_rows;
+	double pages = table->pages *
+				   (sealed_rows * column_share * PAGE_COST_SHARE + estimate->staged_rows) /
+				   stored_rows;
 	int kernel_count = list_length(estimate->kernel_conditions);
 	double seek_cost;
 	double page_cost;

@@ -164,6 +164,7 @@ sp_prune(Predicate *predicate, ZoneSource zones)
 			if (operand->ready)
 				return !operand->is_null && DatumGetBool(operand->value) ? SHARE_ALL : SHARE_NONE;
 			break;
+		case PREDICATE_SIGN:
 		case PREDICATE_OPAQUE:
 			break;
 	}

@@ -1,7 +1,7 @@
 /*
- * Arithmetic on vectors of keys.
+ * Arithmetic on vectors.
  *
- * The kernels check nothing. Instead the bounds of each input give bounds for the result, and a
+ * The kernels for keys check nothing. Instead the bounds of each input give bounds for the result, and a
  * batch that might overflow is declined, so that the server's evaluator gives the answer or the
  * error.
  */
@@ -14,17 +14,6 @@
 
 #include "vector/arithmetic.h"
 #include "vector/kernels.h"
-
-typedef enum Operation
-{
-	OPERATION_NONE,
-	OPERATION_COLUMN,
-	OPERATION_CONSTANT,
-	OPERATION_WIDEN,
-	OPERATION_ADD,
-	OPERATION_SUBTRACT,
-	OPERATION_MULTIPLY
-} Operation;
 
 struct Arithmetic
 {
@@ -41,25 +30,40 @@ static const struct
 	Oid function;
 	Operation operation;
 } functions[] = {
-	{F_INT2PL, OPERATION_ADD},		   {F_INT4PL, OPERATION_ADD},
-	{F_INT8PL, OPERATION_ADD},		   {F_INT24PL, OPERATION_ADD},
-	{F_INT28PL, OPERATION_ADD},		   {F_INT42PL, OPERATION_ADD},
-	{F_INT48PL, OPERATION_ADD},		   {F_INT82PL, OPERATION_ADD},
-	{F_INT84PL, OPERATION_ADD},		   {F_NUMERIC_ADD, OPERATION_ADD},
-	{F_INT2MI, OPERATION_SUBTRACT},	   {F_INT4MI, OPERATION_SUBTRACT},
-	{F_INT8MI, OPERATION_SUBTRACT},	   {F_INT24MI, OPERATION_SUBTRACT},
-	{F_INT28MI, OPERATION_SUBTRACT},   {F_INT42MI, OPERATION_SUBTRACT},
-	{F_INT48MI, OPERATION_SUBTRACT},   {F_INT82MI, OPERATION_SUBTRACT},
-	{F_INT84MI, OPERATION_SUBTRACT},   {F_NUMERIC_SUB, OPERATION_SUBTRACT},
-	{F_INT2MUL, OPERATION_MULTIPLY},   {F_INT4MUL, OPERATION_MULTIPLY},
-	{F_INT8MUL, OPERATION_MULTIPLY},   {F_INT24MUL, OPERATION_MULTIPLY},
-	{F_INT28MUL, OPERATION_MULTIPLY},  {F_INT42MUL, OPERATION_MULTIPLY},
-	{F_INT48MUL, OPERATION_MULTIPLY},  {F_INT82MUL, OPERATION_MULTIPLY},
-	{F_INT84MUL, OPERATION_MULTIPLY},  {F_NUMERIC_MUL, OPERATION_MULTIPLY},
-	{F_INT4_INT2, OPERATION_WIDEN},	   {F_INT8_INT2, OPERATION_WIDEN},
-	{F_INT8_INT4, OPERATION_WIDEN},	   {F_NUMERIC_INT2, OPERATION_WIDEN},
-	{F_NUMERIC_INT4, OPERATION_WIDEN}, {F_NUMERIC_INT8, OPERATION_WIDEN},
+	{F_INT2PL, OPERATION_ADD},			 {F_INT4PL, OPERATION_ADD},
+	{F_INT8PL, OPERATION_ADD},			 {F_INT24PL, OPERATION_ADD},
+	{F_INT28PL, OPERATION_ADD},			 {F_INT42PL, OPERATION_ADD},
+	{F_INT48PL, OPERATION_ADD},			 {F_INT82PL, OPERATION_ADD},
+	{F_INT84PL, OPERATION_ADD},			 {F_NUMERIC_ADD, OPERATION_ADD},
+	{F_INT2MI, OPERATION_SUBTRACT},		 {F_INT4MI, OPERATION_SUBTRACT},
+	{F_INT8MI, OPERATION_SUBTRACT},		 {F_INT24MI, OPERATION_SUBTRACT},
+	{F_INT28MI, OPERATION_SUBTRACT},	 {F_INT42MI, OPERATION_SUBTRACT},
+	{F_INT48MI, OPERATION_SUBTRACT},	 {F_INT82MI, OPERATION_SUBTRACT},
+	{F_INT84MI, OPERATION_SUBTRACT},	 {F_NUMERIC_SUB, OPERATION_SUBTRACT},
+	{F_INT2MUL, OPERATION_MULTIPLY},	 {F_INT4MUL, OPERATION_MULTIPLY},
+	{F_INT8MUL, OPERATION_MULTIPLY},	 {F_INT24MUL, OPERATION_MULTIPLY},
+	{F_INT28MUL, OPERATION_MULTIPLY},	 {F_INT42MUL, OPERATION_MULTIPLY},
+	{F_INT48MUL, OPERATION_MULTIPLY},	 {F_INT82MUL, OPERATION_MULTIPLY},
+	{F_INT84MUL, OPERATION_MULTIPLY},	 {F_NUMERIC_MUL, OPERATION_MULTIPLY},
+	{F_FLOAT8PL, OPERATION_ADD},		 {F_FLOAT48PL, OPERATION_ADD},
+	{F_FLOAT84PL, OPERATION_ADD},		 {F_FLOAT8MI, OPERATION_SUBTRACT},
+	{F_FLOAT48MI, OPERATION_SUBTRACT},	 {F_FLOAT84MI, OPERATION_SUBTRACT},
+	{F_FLOAT8MUL, OPERATION_MULTIPLY},	 {F_FLOAT48MUL, OPERATION_MULTIPLY},
+	{F_FLOAT84MUL, OPERATION_MULTIPLY},	 {F_FLOAT8DIV, OPERATION_DIVIDE},
+	{F_FLOAT48DIV, OPERATION_DIVIDE},	 {F_FLOAT84DIV, OPERATION_DIVIDE},
+	{F_FLOAT8_INT2, OPERATION_WIDEN},	 {F_FLOAT8_INT4, OPERATION_WIDEN},
+	{F_FLOAT8_INT8, OPERATION_WIDEN},	 {F_FLOAT8_FLOAT4, OPERATION_WIDEN},
+	{F_FLOAT8_NUMERIC, OPERATION_WIDEN}, {F_INT4_INT2, OPERATION_WIDEN},
+	{F_INT8_INT2, OPERATION_WIDEN},		 {F_INT8_INT4, OPERATION_WIDEN},
+	{F_NUMERIC_INT2, OPERATION_WIDEN},	 {F_NUMERIC_INT4, OPERATION_WIDEN},
+	{F_NUMERIC_INT8, OPERATION_WIDEN},
 };
+
+static bool
+is_exact_number(Oid type)
+{
+	return type == INT2OID || type == INT4OID || type == INT8OID || type == NUMERICOID;
+}
 
 static Arithmetic *
 make_node(Operation operation, Oid type)
@@ -68,9 +72,11 @@ make_node(Operation operation, Oid type)
 
 	node->operation = operation;
 	node->type.base_type = type;
-	node->type.form = type == NUMERICOID ? KEY_DECIMAL : KEY_INTEGER;
+	node->type.form = type == NUMERICOID  ? KEY_DECIMAL
+					  : type == FLOAT8OID ? KEY_FLOAT8
+										  : KEY_INTEGER;
 	get_typlenbyval(type, &node->type.length, &node->type.by_value);
-	if (operation != OPERATION_COLUMN && operation != OPERATION_WIDEN)
+	if (operation != OPERATION_COLUMN)
 		sp_vector_init(&node->result, &node->type);
 	return node;
 }
@@ -80,13 +86,13 @@ compile_constant(const Const *constant)
 {
 	Oid type = constant->consttype;
 
-	if (type != INT2OID && type != INT4OID && type != INT8OID && type != NUMERICOID)
+	if (!is_exact_number(type) && type != FLOAT8OID)
 		return NULL;
 
 	Arithmetic *node = make_node(OPERATION_CONSTANT, type);
 
 	sp_vector_set_constant(&node->result, constant->constvalue, constant->constisnull, VECTOR_ROWS);
-	return sp_vector_make_keys(&node->result) ? node : NULL;
+	return type == FLOAT8OID || sp_vector_make_keys(&node->result) ? node : NULL;
 }
 
 static Arithmetic *
@@ -141,8 +147,37 @@ sp_arithmetic_compile(Expr *expression)
 	return NULL;
 }
 
+/* Whether subtracting keys, or doubles, of these two types compares them as the server does. */
+static bool
+can_subtract(Oid left, Oid right)
+{
+	if (left == FLOAT4OID || left == FLOAT8OID)
+		return right == FLOAT4OID || right == FLOAT8OID;
+	if (is_exact_number(left))
+		return is_exact_number(right);
+	return left == right &&
+		   (left == DATEOID || left == TIMEOID || left == TIMESTAMPOID || left == TIMESTAMPTZOID);
+}
+
+/* Something with the sign of "left minus right", or NULL. */
+Arithmetic *
+sp_arithmetic_compile_difference(Expr *left, Expr *right)
+{
+	Oid type = getBaseType(exprType((Node *) left));
+
+	if (!can_subtract(type, getBaseType(exprType((Node *) right))))
+		return NULL;
+
+	Arithmetic *node = make_node(OPERATION_SUBTRACT,
+								 type == FLOAT4OID || type == FLOAT8OID ? FLOAT8OID : NUMERICOID);
+
+	node->left = sp_arithmetic_compile(left);
+	node->right = sp_arithmetic_compile(right);
+	return node->left != NULL && node->right != NULL ? node : NULL;
+}
+
 static Vector *
-run_input(Arithmetic *input, Batch *batch)
+run_to_keys(Arithmetic *input, Batch *batch)
 {
 	Vector *vector = sp_arithmetic_run(input, batch);
 
@@ -193,6 +228,37 @@ add(Arithmetic *node, const Vector *left, const Vector *right, int count)
 	return true;
 }
 
+static bool
+run_on_keys(Arithmetic *node, const Vector *left, const Vector *right, int count)
+{
+	if (left == NULL || right == NULL)
+		return false;
+	node->result.kind = VECTOR_KEYS;
+	return (node->operation == OPERATION_MULTIPLY ? multiply : add)(node, left, right, count);
+}
+
+static bool
+run_on_doubles(Arithmetic *node, Vector *left, Vector *right, int count)
+{
+	double scratch[2][VECTOR_ROWS];
+	double *result = (double *) node->result.datums;
+	const double *left_values = left != NULL ? sp_vector_doubles(left, scratch[0]) : NULL;
+
+	node->result.kind = VECTOR_DATUMS;
+	if (left_values == NULL || right == NULL)
+		return false;
+	if (node->operation == OPERATION_WIDEN)
+	{
+		memcpy(result, left_values, count * sizeof(double));
+		return true;
+	}
+
+	const double *right_values = sp_vector_doubles(right, scratch[1]);
+
+	return right_values != NULL &&
+		   sp_kernels->calculate(node->operation, left_values, right_values, count, result);
+}
+
 /* NULL when this batch needs the server's evaluator. The result lasts until the next batch. */
 Vector *
 sp_arithmetic_run(Arithmetic *node, Batch *batch)
@@ -202,11 +268,12 @@ sp_arithmetic_run(Arithmetic *node, Batch *batch)
 	if (node->operation == OPERATION_CONSTANT)
 		return &node->result;
 
-	Vector *left = run_input(node->left, batch);
+	bool is_float = node->type.form == KEY_FLOAT8;
+	Vector *(*run)(Arithmetic *, Batch *) = is_float ? sp_arithmetic_run : run_to_keys;
+	Vector *left = run(node->left, batch);
+	Vector *right = node->right != NULL ? run(node->right, batch) : left;
 
-	if (left == NULL)
-		return NULL;
-	if (node->operation == OPERATION_WIDEN)
+	if (left != NULL && node->operation == OPERATION_WIDEN && !is_float)
 	{
 		node->result = *left;
 		node->result.flat = NULL;
@@ -214,13 +281,9 @@ sp_arithmetic_run(Arithmetic *node, Batch *batch)
 		node->result.space.form = node->type.form;
 		return &node->result;
 	}
-
-	Vector *right = run_input(node->right, batch);
-
-	if (right == NULL ||
-		!(node->operation == OPERATION_MULTIPLY ? multiply : add)(node, left, right, batch->count))
+	if (is_float ? !run_on_doubles(node, left, right, batch->count)
+				 : !run_on_keys(node, left, right, batch->count))
 		return NULL;
-	node->result.kind = VECTOR_KEYS;
 	node->result.count = batch->count;
 	node->result.present = left->present;
 	sp_mask_intersect(&node->result.present, &right->present);

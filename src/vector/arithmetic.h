@@ -1,4 +1,4 @@
-/* Sums, differences and products of integers and decimals, computed on vectors. */
+/* Arithmetic on integers, decimals and double precision, computed on vectors. */
 #ifndef SNOWPRUNE_VECTOR_ARITHMETIC_H
 #define SNOWPRUNE_VECTOR_ARITHMETIC_H
 
@@ -9,6 +9,7 @@
 typedef struct Arithmetic Arithmetic;
 
 extern Arithmetic *sp_arithmetic_compile(Expr *expression);
+extern Arithmetic *sp_arithmetic_compile_difference(Expr *left, Expr *right);
 extern Vector *sp_arithmetic_run(Arithmetic *node, Batch *batch);
 
 #endif

@@ -15,18 +15,28 @@
 /* No change of a time zone's offset has been larger than one day. */
 #define CLOCK_CHANGE_MARGIN (2 * USECS_PER_DAY)
 
+/* InvalidStrategy if the family has none for it. "<>" is replaced by "=", and negated. */
+StrategyNumber
+sp_operator_strategy(Oid *operator_id, Oid family, bool *negated)
+{
+	int strategy = get_op_opfamily_strategy(*operator_id, family);
+
+	*negated = strategy == InvalidStrategy;
+	if (!*negated)
+		return strategy;
+	*operator_id = get_negator(*operator_id);
+	return get_op_opfamily_strategy(*operator_id, family) == BTEqualStrategyNumber
+			   ? BTEqualStrategyNumber
+			   : InvalidStrategy;
+}
+
 static bool
 find_strategy(Comparison *comparison, Oid operator_id, Oid family)
 {
-	int strategy = get_op_opfamily_strategy(operator_id, family);
+	int strategy = sp_operator_strategy(&operator_id, family, &comparison->negated);
 
-	comparison->negated = strategy == 0;
-	if (comparison->negated)
-	{
-		operator_id = get_negator(operator_id);
-		if (get_op_opfamily_strategy(operator_id, family) != BTEqualStrategyNumber)
-			return false;
-	}
+	if (strategy == InvalidStrategy)
+		return false;
 	get_op_opfamily_properties(operator_id, family, false, &strategy, &comparison->left_type,
 							   &comparison->right_type);
 	comparison->strategy = strategy;

@@ -62,6 +62,7 @@ typedef struct Comparison
 	Memo memo;
 } Comparison;
 
+extern StrategyNumber sp_operator_strategy(Oid *operator_id, Oid family, bool *negated);
 extern Comparison *sp_comparison_create(const ColumnType *type, Oid cast, Oid operator_id,
 										Oid collation);
 extern void sp_comparison_bind(Comparison *comparison, Datum operand, bool is_null);

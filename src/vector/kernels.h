@@ -23,6 +23,18 @@ sp_packed_size(int count, int width)
 	return (Size) ((lane_bits + 63) / 64) * PACK_LANES * sizeof(uint64);
 }
 
+typedef enum Operation
+{
+	OPERATION_NONE,
+	OPERATION_COLUMN,
+	OPERATION_CONSTANT,
+	OPERATION_WIDEN,
+	OPERATION_ADD,
+	OPERATION_SUBTRACT,
+	OPERATION_MULTIPLY,
+	OPERATION_DIVIDE /* of floats only */
+} Operation;
+
 typedef struct Kernels
 {
 	const char *name;
@@ -46,6 +58,11 @@ typedef struct Kernels
 	void (*add_scaled)(const int64 *left, int64 left_factor, const int64 *right, int64 right_factor,
 					   int count, int64 *result);
 	void (*multiply)(const int64 *left, const int64 *right, int count, int64 *result);
+
+	void (*divide_keys)(const int64 *keys, int count, double divisor, double *result);
+	/* False if any result is not finite or has underflowed, for which the server has rules. */
+	bool (*calculate)(Operation operation, const double *left, const double *right, int count,
+					  double *result);
 } Kernels;
 
 typedef enum KernelTarget

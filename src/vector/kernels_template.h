@@ -4,6 +4,9 @@
  * Include it once in a file, after defining KERNEL_TARGET (a function attribute), KERNEL_BYTES
  * (the register size), KERNEL_TABLE and KERNEL_NAME.
  */
+#include <float.h>
+#include <math.h>
+
 #include "vector/kernels.h"
 
 KERNEL_TARGET static void
@@ -172,6 +175,39 @@ multiply(const int64 *left, const int64 *right, int count, int64 *restrict resul
 		result[row] = (int64) ((uint64) left[row] * (uint64) right[row]);
 }
 
+KERNEL_TARGET static void
+divide_keys(const int64 *keys, int count, double divisor, double *restrict result)
+{
+	for (int row = 0; row < count; row++)
+		result[row] = (double) keys[row] / divisor;
+}
+
+KERNEL_TARGET static bool
+calculate(Operation operation, const double *left, const double *right, int count,
+		  double *restrict result)
+{
+	int64 unusual = 0;
+
+	if (operation == OPERATION_ADD)
+		for (int row = 0; row < count; row++)
+			result[row] = left[row] + right[row];
+	else if (operation == OPERATION_SUBTRACT)
+		for (int row = 0; row < count; row++)
+			result[row] = left[row] - right[row];
+	else if (operation == OPERATION_MULTIPLY)
+		for (int row = 0; row < count; row++)
+			result[row] = left[row] * right[row];
+	else
+		for (int row = 0; row < count; row++)
+			result[row] = left[row] / right[row];
+
+	for (int row = 0; row < count; row++)
+		unusual += !(fabs(result[row]) <= DBL_MAX);
+	for (int row = 0; row < count && operation >= OPERATION_MULTIPLY; row++)
+		unusual += (result[row] == 0) & (left[row] != 0) & (right[row] != 0);
+	return unusual == 0;
+}
+
 const Kernels KERNEL_TABLE = {
 	.name = KERNEL_NAME,
 	.pack = pack,
@@ -184,4 +220,6 @@ const Kernels KERNEL_TABLE = {
 	.extremes = extremes,
 	.add_scaled = add_scaled,
 	.multiply = multiply,
+	.divide_keys = divide_keys,
+	.calculate = calculate,
 };

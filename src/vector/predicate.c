@@ -8,6 +8,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/typcache.h"
 
 #include "vector/predicate.h"
 
@@ -123,6 +124,31 @@ compile_comparison(Oid operator_id, Oid collation, Node *left, Node *right, cons
 	return predicate;
 }
 
+static bool
+reads_other_table(Node *node, void *table)
+{
+	if (node != NULL && IsA(node, Var))
+		return ((Var *) node)->varno != ((const Table *) table)->varno;
+	return node != NULL && expression_tree_walker(node, reads_other_table, table);
+}
+
+static Predicate *
+compile_sign(const OpExpr *call, const Table *table)
+{
+	Expr *left = linitial(call->args);
+	Oid family = lookup_type_cache(exprType((Node *) left), TYPECACHE_BTREE_OPFAMILY)->btree_opf;
+	Predicate *predicate = make_predicate(PREDICATE_SIGN, NIL);
+	Oid operator_id = call->opno;
+
+	predicate->strategy = sp_operator_strategy(&operator_id, family, &predicate->negated);
+	if (predicate->strategy != InvalidStrategy && !reads_other_table((Node *) call, (void *) table))
+	{
+		fix_opfuncids((Node *) call->args);
+		predicate->difference = sp_arithmetic_compile_difference(left, lsecond(call->args));
+	}
+	return predicate->difference != NULL ? predicate : opaque();
+}
+
 static Predicate *
 compile_operator(const OpExpr *call, const Table *table)
 {
@@ -131,10 +157,12 @@ compile_operator(const OpExpr *call, const Table *table)
 
 	Node *left = linitial(call->args);
 	Node *right = lsecond(call->args);
+	Predicate *predicate =
+		contain_var_clause(left)
+			? compile_comparison(call->opno, call->inputcollid, left, right, table)
+			: compile_comparison(get_commutator(call->opno), call->inputcollid, right, left, table);
 
-	if (contain_var_clause(left))
-		return compile_comparison(call->opno, call->inputcollid, left, right, table);
-	return compile_comparison(get_commutator(call->opno), call->inputcollid, right, left, table);
+	return sp_predicate_is_opaque(predicate) ? compile_sign(call, table) : predicate;
 }
 
 /* IN is "= ANY" and NOT IN is "<> ALL". */

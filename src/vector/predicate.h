@@ -9,6 +9,7 @@
 
 #include "nodes/pathnodes.h"
 
+#include "vector/arithmetic.h"
 #include "vector/comparison.h"
 #include "vector/operand.h"
 
@@ -19,6 +20,7 @@ typedef enum PredicateKind
 	PREDICATE_NOT_TRUE,
 	PREDICATE_IS_NULL,
 	PREDICATE_COMPARISON,
+	PREDICATE_SIGN,	   /* a comparison of two calculations, by the sign of their difference */
 	PREDICATE_OPERAND, /* the same for every row */
 	PREDICATE_OPAQUE   /* only the server's evaluator can tell */
 } PredicateKind;
@@ -32,6 +34,10 @@ typedef struct Predicate
 	Comparison *comparison;
 	Operand operand;
 
+	Arithmetic *difference;
+	StrategyNumber strategy;
+	bool negated;
+
 	/* The kernels can decide it: nothing in it is opaque or pending. */
 	bool runnable;
 } Predicate;
@@ -44,7 +50,6 @@ extern bool sp_predicate_has(const Predicate *predicate, bool (*test)(const Pred
 extern bool sp_predicate_is_opaque(const Predicate *predicate);
 extern bool sp_predicate_is_pending(const Predicate *predicate);
 
-/* Clear the rows for which a runnable predicate is not true. */
-extern void sp_predicate_select(Predicate *predicate, Batch *batch, RowMask *rows);
+extern bool sp_predicate_select(Predicate *predicate, Batch *batch, RowMask *rows);
 
 #endif

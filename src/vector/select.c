@@ -146,50 +146,86 @@ select_by_comparison(Predicate *predicate, Batch *batch, RowMask *rows)
 	sp_mask_intersect(rows, &matches);
 }
 
+static bool
+select_by_sign(Predicate *predicate, Batch *batch, RowMask *rows)
+{
+	Vector *difference = sp_arithmetic_run(predicate->difference, batch);
+	KeyRange zero = {0, 0};
+	RowMask matches = {0};
+
+	if (difference == NULL || !sp_vector_make_keys(difference))
+		return false;
+	if (difference->space.form == KEY_FLOAT8)
+		zero = (KeyRange){sp_key_from_float8(Float8GetDatum(-0.0)),
+						  sp_key_from_float8(Float8GetDatum(0.0))};
+
+	bool takes_zero = sp_strategy_holds(predicate->strategy, 0);
+	KeyRange range = takes_zero ? zero : (KeyRange){zero.high + 1, zero.low - 1};
+
+	if (sp_strategy_holds(predicate->strategy, -1))
+		range.low = PG_INT64_MIN;
+	if (sp_strategy_holds(predicate->strategy, 1))
+		range.high = PG_INT64_MAX;
+	match_range(difference, range, &matches);
+	sp_mask_intersect(rows, &difference->present);
+	(predicate->negated ? sp_mask_subtract : sp_mask_intersect)(rows, &matches);
+	return true;
+}
+
 /* Clear the rows for which any of the predicates is true. */
-static void
+static bool
 reject_any(List *predicates, Batch *batch, RowMask *rows)
 {
+	RowMask rejected = *rows;
 	ListCell *cell;
 
 	foreach(cell, predicates)
 	{
-		RowMask matches = *rows;
+		RowMask matches = rejected;
 
-		sp_predicate_select(lfirst(cell), batch, &matches);
-		sp_mask_subtract(rows, &matches);
+		if (!sp_predicate_select(lfirst(cell), batch, &matches))
+			return false;
+		sp_mask_subtract(&rejected, &matches);
 	}
+	*rows = rejected;
+	return true;
 }
 
-void
+/*
+ * Clear the rows for which a runnable predicate is not true. False means that some arithmetic might
+ * overflow in this batch, so that the rows which are left still need the server's evaluator.
+ */
+bool
 sp_predicate_select(Predicate *predicate, Batch *batch, RowMask *rows)
 {
-	RowMask rejected;
+	RowMask rejected = *rows;
+	bool is_decided = true;
 	ListCell *cell;
 
 	check_stack_depth();
 	if (sp_mask_is_empty(rows))
-		return;
+		return true;
 	switch (predicate->kind)
 	{
 		case PREDICATE_AND:
 			foreach(cell, predicate->children)
-				sp_predicate_select(lfirst(cell), batch, rows);
+				is_decided &= sp_predicate_select(lfirst(cell), batch, rows);
 			break;
 		case PREDICATE_OR:
-			rejected = *rows;
-			reject_any(predicate->children, batch, &rejected);
-			sp_mask_subtract(rows, &rejected);
+			is_decided = reject_any(predicate->children, batch, &rejected);
+			if (is_decided)
+				sp_mask_subtract(rows, &rejected);
 			break;
 		case PREDICATE_NOT_TRUE:
-			reject_any(predicate->children, batch, rows);
-			break;
+			return reject_any(predicate->children, batch, rows);
 		case PREDICATE_IS_NULL:
 			sp_mask_subtract(rows, &batch->column(batch, predicate->column)->present);
 			break;
 		case PREDICATE_COMPARISON:
 			select_by_comparison(predicate, batch, rows);
 			break;
+		case PREDICATE_SIGN:
+			return select_by_sign(predicate, batch, rows);
 		case PREDICATE_OPERAND:
 			if (predicate->operand.is_null || !DatumGetBool(predicate->operand.value))
 				sp_mask_fill(rows, 0);
@@ -197,4 +233,5 @@ sp_predicate_select(Predicate *predicate, Batch *batch, RowMask *rows)
 		case PREDICATE_OPAQUE:
 			elog(ERROR, "an opaque predicate cannot run on a batch");
 	}
+	return is_decided;
 }

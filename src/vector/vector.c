@@ -75,6 +75,33 @@ sp_vector_make_keys(Vector *vector)
 	return true;
 }
 
+/*
+ * A vector of numbers as the server would cast them to double precision, perhaps in scratch. NULL
+ * for decimals too long for one division to round them rightly.
+ */
+const double *
+sp_vector_doubles(Vector *vector, double *scratch)
+{
+	if (vector->kind == VECTOR_DATUMS && vector->type->form == KEY_FLOAT8)
+		return (const double *) vector->datums;
+	if (!sp_vector_make_keys(vector) ||
+		(vector->space.form == KEY_DECIMAL &&
+		 (vector->low < -MAX_SCALED_FLOAT || vector->high > MAX_SCALED_FLOAT)))
+		return NULL;
+
+	if (vector->type->form == KEY_FLOAT4)
+		for (int row = 0; row < vector->count; row++)
+			scratch[row] = DatumGetFloat4(sp_key_to_datum(vector->space, vector->keys[row]));
+	else if (vector->space.form == KEY_FLOAT8)
+		for (int row = 0; row < vector->count; row++)
+			scratch[row] =
+				DatumGetFloat8(sp_key_to_datum((KeySpace){KEY_FLOAT8, 0}, vector->keys[row]));
+	else
+		sp_kernels->divide_keys(vector->keys, vector->count,
+								(double) sp_powers_of_ten[vector->space.scale], scratch);
+	return scratch;
+}
+
 static void
 flatten_decimals(Vector *vector)
 {

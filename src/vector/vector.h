@@ -70,6 +70,7 @@ typedef struct Batch
 extern void sp_vector_init(Vector *vector, const ColumnType *type);
 extern void sp_vector_set_constant(Vector *vector, Datum value, bool is_null, int count);
 extern Datum sp_vector_read(Vector *vector, int row);
+extern const double *sp_vector_doubles(Vector *vector, double *scratch);
 extern bool sp_vector_make_keys(Vector *vector);
 
 static inline Datum
