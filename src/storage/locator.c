@@ -10,7 +10,7 @@
 #include "storage/reservation.h"
 #include "storage/write_buffer.h"
 
-#define POOL_SIZE 4
+#define POOL_SIZE 6
 
 static RowLocator *pool[POOL_SIZE];
 
@@ -39,6 +39,14 @@ create(Relation relation)
 	return locator;
 }
 
+bool
+sp_locator_serves(const RowLocator *locator, Relation relation)
+{
+	return locator->generation == generation && locator->table == RelationGetRelid(relation) &&
+		   locator->layout.relation == relation &&
+		   locator->layout.descriptor == RelationGetDescr(relation);
+}
+
 /* Until it is released, the locator goes with the current memory context. */
 RowLocator *
 sp_locator_acquire(Relation relation)
@@ -47,9 +55,7 @@ sp_locator_acquire(Relation relation)
 	{
 		RowLocator *locator = pool[index];
 
-		if (locator != NULL && locator->generation == generation &&
-			locator->table == RelationGetRelid(relation) && locator->layout.relation == relation &&
-			locator->layout.descriptor == RelationGetDescr(relation))
+		if (locator != NULL && sp_locator_serves(locator, relation))
 		{
 			pool[index] = NULL;
 			MemoryContextSetParent(locator->memory, CurrentMemoryContext);

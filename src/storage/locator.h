@@ -39,6 +39,7 @@ typedef struct RowPlace
 
 extern void sp_locators_init(void);
 extern RowLocator *sp_locator_acquire(Relation relation);
+extern bool sp_locator_serves(const RowLocator *locator, Relation relation);
 extern void sp_locator_release(RowLocator *locator);
 extern void sp_forget_locators(void);
 

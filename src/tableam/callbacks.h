@@ -46,8 +46,6 @@ extern void sp_add_vacuum_callbacks(TableAmRoutine *routine);
 extern void sp_add_copy_callbacks(TableAmRoutine *routine);
 
 extern void sp_finish_analyzing(const ScanDescriptor *descriptor);
-extern bool sp_fetch_copy(Relation relation, RowNumber row, Snapshot snapshot, TupleTableSlot *slot,
-						  Origin *origin);
 extern void sp_add_row(WriteBuffer *buffer, Relation relation, TupleTableSlot *slot, Origin origin);
 
 #endif

@@ -34,8 +34,8 @@ end_row(Relation relation, Claim *claim, Snapshot crosscheck, TM_FailureData *fa
 	ItemPointerData tid;
 
 	/* A foreign key's action under REPEATABLE READ must not touch a row it could not have seen. */
-	bool is_unseen = crosscheck != InvalidSnapshot &&
-					 !sp_fetch_copy(relation, claim->row, crosscheck, NULL, NULL);
+	bool is_unseen =
+		crosscheck != InvalidSnapshot && !sp_row_is_visible(relation, claim->row, crosscheck);
 
 	if (is_unseen)
 		claim->kind = claim->kind == MARK_UPDATE ? MARK_NO_KEY_EXCLUSIVE : MARK_EXCLUSIVE;
@@ -181,11 +181,11 @@ lock_row(Relation relation, ItemPointer tid, Snapshot snapshot, TupleTableSlot *
 	Origin origin;
 
 	failure->traversed = false;
-	while (sp_fetch_copy(relation, claim.row, SnapshotAny, slot, &origin))
+	while (sp_slot_fetch(slot, relation, claim.row, SnapshotAny, &origin))
 	{
 		/* As when ON CONFLICT meets a row of its own command. A chain is followed to its end. */
 		if (TransactionIdIsCurrentTransactionId(origin.xid) && origin.command >= command &&
-			(!failure->traversed || sp_fetch_copy(relation, claim.row, SnapshotSelf, NULL, NULL)))
+			(!failure->traversed || sp_row_is_visible(relation, claim.row, SnapshotSelf)))
 		{
 			claim.ending = sp_make_mark(claim.row, MARK_DELETE, origin, 0);
 			result = failure->traversed ? TM_SelfModified : TM_Invisible;

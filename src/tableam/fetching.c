@@ -14,36 +14,16 @@ typedef struct IndexFetch
 	RowLocator *locator; /* NULL until the first fetch */
 } IndexFetch;
 
-/* The slot, if there is one, gets its own copy of the row. */
-bool
-sp_fetch_copy(Relation relation, RowNumber row, Snapshot snapshot, TupleTableSlot *slot,
-			  Origin *origin)
-{
-	RowLocator *locator = sp_locator_acquire(relation);
-	RowPlace place = {0};
-	bool is_visible = sp_fetch_row(locator, row, snapshot, &place) == ROW_VISIBLE;
-
-	if (is_visible && slot != NULL)
-	{
-		sp_slot_store_place(slot, locator, &place);
-		ExecMaterializeSlot(slot);
-	}
-	if (origin != NULL)
-		*origin = place.origin;
-	sp_locator_release(locator);
-	return is_visible;
-}
-
 static bool
 fetch_row_version(Relation relation, ItemPointer tid, Snapshot snapshot, TupleTableSlot *slot)
 {
-	return sp_fetch_copy(relation, sp_row_from_tid(tid), snapshot, slot, NULL);
+	return sp_slot_fetch(slot, relation, sp_row_from_tid(tid), snapshot, NULL);
 }
 
 static bool
 satisfies_snapshot(Relation relation, TupleTableSlot *slot, Snapshot snapshot)
 {
-	return sp_fetch_copy(relation, sp_row_from_tid(&slot->tts_tid), snapshot, NULL, NULL);
+	return sp_row_is_visible(relation, sp_row_from_tid(&slot->tts_tid), snapshot);
 }
 
 static bool
@@ -61,7 +41,7 @@ find_latest_tid(TableScanDesc scan, ItemPointer tid)
 	for (RowNumber row = sp_row_from_tid(tid);;)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (sp_fetch_copy(relation, row, scan->rs_snapshot, NULL, NULL))
+		if (sp_row_is_visible(relation, row, scan->rs_snapshot))
 			sp_row_to_tid(row, tid);
 
 		const Mark *ending = sp_marks_ending(sp_row_marks(relation, sp_mark_root(relation), row));

@@ -69,9 +69,9 @@ scan_rescan(TableScanDesc base, ScanKey keys, bool set_parameters, bool allow_st
 static bool
 passes_dirty_check(TableScan *scan, int row)
 {
-	return sp_fetch_copy(scan->layout.relation,
-						 sp_reader_row_number(&scan->reader, sp_scan_position(scan, row)),
-						 scan->snapshot, NULL, NULL);
+	return sp_row_is_visible(scan->layout.relation,
+							 sp_reader_row_number(&scan->reader, sp_scan_position(scan, row)),
+							 scan->snapshot);
 }
 
 static bool

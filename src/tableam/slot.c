@@ -5,7 +5,7 @@
 #include "access/xact.h"
 #include "utils/memutils.h"
 
-#include "storage/marks.h"
+#include "storage/fetch.h"
 #include "tableam/slot.h"
 
 typedef struct RowSlot
@@ -15,6 +15,7 @@ typedef struct RowSlot
 	int position;
 	Origin origin;		  /* invalid until it is */
 	TransactionId locker; /* shown as xmax, if valid */
+	RowLocator *locator;  /* for rows fetched by TID */
 	MemoryContext decoded;
 	bool has_decoded; /* into that, for this row */
 } RowSlot;
@@ -24,6 +25,8 @@ static TupleTableSlotOps callbacks;
 static void
 release(TupleTableSlot *slot)
 {
+	if (((RowSlot *) slot)->locator != NULL)
+		sp_locator_release(((RowSlot *) slot)->locator);
 	if (((RowSlot *) slot)->decoded != NULL)
 		MemoryContextDelete(((RowSlot *) slot)->decoded);
 }
@@ -249,4 +252,44 @@ sp_slot_store_place(TupleTableSlot *slot, RowLocator *locator, const RowPlace *p
 	ExecMaterializeSlot(slot);
 	MemoryContextReset(locator->scratch);
 	sp_slot_identify(slot, locator->layout.relation, place->row, place->origin);
+}
+
+/*
+ * Fetch a row that lasts until the slot is next filled. Our own slots keep a locator for that, so
+ * that a row which is only locked is never decoded. The slot and the origin may be NULL.
+ */
+bool
+sp_slot_fetch(TupleTableSlot *slot, Relation relation, RowNumber row, Snapshot snapshot,
+			  Origin *origin)
+{
+	RowLocator *own = NULL;
+	RowLocator **locator =
+		slot != NULL && slot->tts_ops == &callbacks ? &((RowSlot *) slot)->locator : &own;
+	MemoryContext caller =
+		MemoryContextSwitchTo(slot != NULL ? slot->tts_mcxt : CurrentMemoryContext);
+	RowPlace place = {0};
+
+	if (slot != NULL)
+		ExecClearTuple(slot);
+	if (*locator != NULL && !sp_locator_serves(*locator, relation))
+	{
+		sp_locator_release(*locator);
+		*locator = NULL;
+	}
+	if (*locator == NULL)
+		*locator = sp_locator_acquire(relation);
+	MemoryContextSwitchTo(caller);
+
+	/* Another snapshot may have taken the last one's address. */
+	(*locator)->suffices_for = NULL;
+
+	bool is_visible = sp_fetch_row(*locator, row, snapshot, &place) == ROW_VISIBLE;
+
+	if (is_visible && slot != NULL)
+		sp_slot_store_place(slot, *locator, &place);
+	if (origin != NULL)
+		*origin = place.origin;
+	if (own != NULL)
+		sp_locator_release(own);
+	return is_visible;
 }

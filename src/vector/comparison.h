@@ -7,6 +7,9 @@
 
 #include "vector/vector.h"
 
+/* With more ranges than this, a search for each row beats a pass for each range. */
+#define MAX_RANGE_PASSES 24
+
 typedef struct KeyRange
 {
 	int64 low;
@@ -17,6 +20,7 @@ typedef struct KeyRange
 typedef struct KeyRanges
 {
 	KeySpace space;
+	const uint64 *bitmap; /* of the keys from the first range on, if there are many and close */
 	int count;
 	KeyRange ranges[FLEXIBLE_ARRAY_MEMBER];
 } KeyRanges;
@@ -75,19 +79,12 @@ extern uint8 *sp_memo_results(Memo *memo, const Dictionary *dictionary, MemoryCo
 static inline int
 sp_key_ranges_seek(const KeyRanges *ranges, int64 key)
 {
-	int low = 0;
-	int high = ranges->count;
+	int first = 0;
 
-	while (low < high)
-	{
-		int middle = (low + high) / 2;
-
-		if (ranges->ranges[middle].high < key)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	/* This form compiles without a branch that depends on the key. */
+	for (int count = ranges->count; count > 1; count -= count / 2)
+		first += ranges->ranges[first + count / 2 - 1].high < key ? count / 2 : 0;
+	return first + (ranges->count > 0 && ranges->ranges[first].high < key);
 }
 
 /* Whether a value that sorts so against the constant satisfies the strategy. */

@@ -12,6 +12,10 @@
 
 #include "vector/comparison.h"
 
+/* A bitmap is made if it is this small, or no larger than the ranges themselves. */
+#define SMALL_BITMAP_BITS (UINT64CONST(1) << 21)
+#define BITS_PER_RANGE (sizeof(KeyRange) * BITS_PER_BYTE)
+
 /* Every key that a space can hold. Dates and times keep infinities apart from the finite ones. */
 typedef struct Domain
 {
@@ -132,6 +136,26 @@ add_constant(Comparison *comparison, KeyRanges *ranges, int constant)
 	add_range(ranges, low, high);
 }
 
+static const uint64 *
+make_bitmap(const KeyRanges *ranges, MemoryContext memory)
+{
+	if (ranges->count <= MAX_RANGE_PASSES)
+		return NULL;
+
+	uint64 first = ranges->ranges[0].low;
+	uint64 span = ranges->ranges[ranges->count - 1].high - first;
+
+	if (span >= Min(Max(SMALL_BITMAP_BITS, (uint64) ranges->count * BITS_PER_RANGE), PG_UINT32_MAX))
+		return NULL;
+
+	uint64 *bitmap = MemoryContextAllocZero(memory, WORDS_FOR_ROWS(span + 1) * sizeof(uint64));
+
+	for (const KeyRange *range = ranges->ranges; range < ranges->ranges + ranges->count; range++)
+		for (uint64 bit = range->low - first; bit <= range->high - first; bit++)
+			sp_bit_set(bitmap, bit);
+	return bitmap;
+}
+
 /* Ignores negation. The result lasts until the comparison is bound again. */
 const KeyRanges *
 sp_comparison_key_ranges(Comparison *comparison, KeySpace space)
@@ -156,6 +180,7 @@ sp_comparison_key_ranges(Comparison *comparison, KeySpace space)
 		add_constant(comparison, ranges, constant);
 		MemoryContextReset(scratch);
 	}
+	ranges->bitmap = make_bitmap(ranges, comparison->memory);
 	MemoryContextSwitchTo(comparison->memory);
 	comparison->key_ranges = lappend(comparison->key_ranges, ranges);
 	MemoryContextSwitchTo(caller);

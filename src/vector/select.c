@@ -4,9 +4,6 @@
 #include "vector/kernels.h"
 #include "vector/predicate.h"
 
-/* With more ranges than this, a search for each row beats a pass for each range. */
-#define MAX_RANGE_PASSES 24
-
 static int
 first_code_from(const Vector *vector, int128 key)
 {
@@ -36,6 +33,16 @@ match_range(const Vector *vector, KeyRange range, RowMask *matches)
 		sp_kernels->match_range(vector->keys, vector->count, range.low, range.high, matches);
 }
 
+static inline bool
+contains(const KeyRanges *ranges, int64 key)
+{
+	if (key < ranges->ranges[0].low || key > ranges->ranges[ranges->count - 1].high)
+		return false;
+	if (ranges->bitmap != NULL)
+		return sp_bit_test(ranges->bitmap, (uint64) key - ranges->ranges[0].low);
+	return ranges->ranges[sp_key_ranges_seek(ranges, key)].low <= key;
+}
+
 static void
 match_keys(Comparison *comparison, Vector *vector, const RowMask *rows, RowMask *matches)
 {
@@ -53,13 +60,8 @@ match_keys(Comparison *comparison, Vector *vector, const RowMask *rows, RowMask 
 
 	sp_vector_make_keys(vector);
 	for (int index = sp_mask_rows(rows, listed) - 1; index >= 0; index--)
-	{
-		int64 key = vector->keys[listed[index]];
-		int found = sp_key_ranges_seek(ranges, key);
-
-		if (found < ranges->count && ranges->ranges[found].low <= key)
-			sp_bit_set(matches->words, listed[index]);
-	}
+		matches->words[listed[index] / 64] |= (uint64) contains(ranges, vector->keys[listed[index]])
+											  << (listed[index] % 64);
 }
 
 static inline bool
