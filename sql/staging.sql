@@ -50,4 +50,23 @@ INSERT INTO t VALUES (39);
 VACUUM t;
 SELECT row_count, staged_rows FROM snowprune.tables WHERE table_name = 't'::regclass;
 
+-- A loop of single-row commands shares a buffer, which no other kind of command may notice.
+TRUNCATE t;
+RESET snowprune.partition_rows;
+BEGIN;
+DO $$ BEGIN FOR id IN 1..2500 LOOP INSERT INTO t VALUES (id); END LOOP; END $$;
+INSERT INTO t SELECT generate_series(2501, 3500);
+INSERT INTO t VALUES (3501);
+ALTER TABLE t ADD later int DEFAULT 7;
+INSERT INTO t VALUES (3502, 8);
+SAVEPOINT undone;
+INSERT INTO t VALUES (-1, -1);
+ROLLBACK TO undone;
+INSERT INTO t VALUES (3503, 9);
+DECLARE earlier CURSOR FOR SELECT count(*), sum(id), sum(later) FROM t;
+INSERT INTO t VALUES (3504, 10);
+FETCH ALL earlier;
+COMMIT;
+SELECT layout('t'), count(*), sum(id), sum(later) FROM t;
+
 \i sql/include/end.sql

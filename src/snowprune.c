@@ -89,6 +89,7 @@ _PG_init(void)
 	sp_is_preloaded = process_shared_preload_libraries_in_progress;
 	define_settings();
 	sp_write_buffers_init();
+	sp_layouts_init();
 	sp_locators_init();
 	sp_own_deletions_init();
 	sp_access_method_init();

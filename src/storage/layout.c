@@ -1,7 +1,36 @@
 /* Column types, and the values of columns that were added after their rows. */
 #include "compat.h"
 
+#include "utils/inval.h"
+
 #include "storage/layout.h"
+
+static uint64 generation = 0;
+
+/* Rises whenever any table's definition or file may have changed, and with it any kept layout. */
+uint64
+sp_table_generation(void)
+{
+	return generation;
+}
+
+void
+sp_note_table_change(void)
+{
+	generation++;
+}
+
+static void
+at_table_change(Datum argument, Oid table)
+{
+	sp_note_table_change();
+}
+
+void
+sp_layouts_init(void)
+{
+	CacheRegisterRelcacheCallback(at_table_change, 0);
+}
 
 void
 sp_layout_init(Layout *layout, Relation relation, TupleDesc descriptor)

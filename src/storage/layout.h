@@ -13,6 +13,10 @@ typedef struct Layout
 	bool *resolved;
 } Layout;
 
+extern void sp_layouts_init(void);
+extern uint64 sp_table_generation(void);
+extern void sp_note_table_change(void);
+
 extern void sp_layout_init(Layout *layout, Relation relation, TupleDesc descriptor);
 extern const ColumnType *sp_layout_type(Layout *layout, int column);
 extern Datum sp_layout_missing_value(Layout *layout, int column, bool *is_null);

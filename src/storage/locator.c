@@ -2,7 +2,6 @@
 #include "compat.h"
 
 #include "access/xact.h"
-#include "utils/inval.h"
 #include "utils/memutils.h"
 
 #include "storage/locator.h"
@@ -14,9 +13,6 @@
 
 static RowLocator *pool[POOL_SIZE];
 
-/* Rises whenever any table's definition or file may have changed. */
-static uint64 generation = 0;
-
 static RowLocator *
 create(Relation relation)
 {
@@ -27,7 +23,7 @@ create(Relation relation)
 
 	locator->memory = memory;
 	locator->table = RelationGetRelid(relation);
-	locator->generation = generation;
+	locator->generation = sp_table_generation();
 	locator->suffices_for = NULL;
 	locator->cursor_memory =
 		AllocSetContextCreate(memory, "snowprune directory", ALLOCSET_DEFAULT_SIZES);
@@ -42,8 +38,8 @@ create(Relation relation)
 bool
 sp_locator_serves(const RowLocator *locator, Relation relation)
 {
-	return locator->generation == generation && locator->table == RelationGetRelid(relation) &&
-		   locator->layout.relation == relation &&
+	return locator->generation == sp_table_generation() &&
+		   locator->table == RelationGetRelid(relation) && locator->layout.relation == relation &&
 		   locator->layout.descriptor == RelationGetDescr(relation);
 }
 
@@ -81,18 +77,6 @@ sp_locator_release(RowLocator *locator)
 	MemoryContextSetParent(locator->memory, TopTransactionContext);
 }
 
-void
-sp_forget_locators(void)
-{
-	generation++;
-}
-
-static void
-at_table_change(Datum argument, Oid table)
-{
-	sp_forget_locators();
-}
-
 static void
 at_transaction_end(XactEvent event, void *argument)
 {
@@ -102,7 +86,6 @@ at_transaction_end(XactEvent event, void *argument)
 void
 sp_locators_init(void)
 {
-	CacheRegisterRelcacheCallback(at_table_change, 0);
 	RegisterXactCallback(at_transaction_end, NULL);
 }
 

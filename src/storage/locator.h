@@ -41,7 +41,6 @@ extern void sp_locators_init(void);
 extern RowLocator *sp_locator_acquire(Relation relation);
 extern bool sp_locator_serves(const RowLocator *locator, Relation relation);
 extern void sp_locator_release(RowLocator *locator);
-extern void sp_forget_locators(void);
 
 extern void sp_locator_refresh(RowLocator *locator, Snapshot snapshot);
 extern bool sp_locate_row(RowLocator *locator, RowNumber row, RowPlace *place);

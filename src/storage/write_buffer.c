@@ -14,6 +14,7 @@
 #include "utils/snapmgr.h"
 
 #include "storage/directory.h"
+#include "storage/layout.h"
 #include "storage/reservation.h"
 #include "storage/seal.h"
 #include "storage/staging.h"
@@ -36,7 +37,11 @@ struct WriteBuffer
 	RelFileLocator file;
 	SubTransactionId subtransaction;
 	FullTransactionId xid;
-	CommandId command;
+	CommandId command; /* the first, if it gathers */
+
+	/* It takes one single-row command after another, while the table's definition stays. */
+	bool gathers;
+	uint64 generation;
 
 	Layout layout; /* with the columns as they were when the command began */
 	PartitionBuilder builder;
@@ -56,6 +61,7 @@ struct WriteBuffer
 /* Most recently used first. */
 static dlist_head buffers = DLIST_STATIC_INIT(buffers);
 static Size buffered_bytes = 0;
+static CommandId single_row_command = InvalidCommandId;
 
 static void
 destroy(WriteBuffer *buffer)
@@ -88,11 +94,36 @@ create(Relation relation, CommandId command)
 	buffer->subtransaction = GetCurrentSubTransactionId();
 	buffer->xid = GetCurrentFullTransactionId();
 	buffer->command = command;
+	buffer->generation = sp_table_generation();
+
+	/* Under SERIALIZABLE, others must find a command's rows as soon as it ends. */
+	buffer->gathers = command == single_row_command && options.partition_rows > DIRECT_WRITE_ROWS &&
+					  !IsolationIsSerializable();
 	sp_layout_init(&buffer->layout, NULL, descriptor);
 	sp_builder_init(&buffer->builder, &buffer->layout, descriptor->natts, options);
 	MemoryContextSwitchTo(caller);
 	dlist_push_head(&buffers, &buffer->node);
 	return buffer;
+}
+
+/* A hint that lets a loop of such commands share one buffer, which is then staged in one go. */
+void
+sp_expect_single_row(CommandId command)
+{
+	single_row_command = command;
+}
+
+static bool
+takes_command(const WriteBuffer *buffer, Relation relation, CommandId command)
+{
+	const PartitionBuilder *builder = &buffer->builder;
+
+	if (buffer->command == command)
+		return true;
+	if (!buffer->gathers || command != single_row_command || buffer->is_bulk ||
+		buffer->generation != sp_table_generation() || builder->row_count + 1 >= DIRECT_WRITE_ROWS)
+		return false;
+	return sp_effective_options(relation).partition_rows == builder->options.partition_rows;
 }
 
 WriteBuffer *
@@ -105,8 +136,8 @@ sp_write_buffer_for(Relation relation, CommandId command)
 	{
 		WriteBuffer *buffer = dlist_container(WriteBuffer, node, iterator.cur);
 
-		if (belongs_to(buffer, relation) && buffer->command == command &&
-			buffer->subtransaction == subtransaction)
+		if (belongs_to(buffer, relation) && buffer->subtransaction == subtransaction &&
+			takes_command(buffer, relation, command))
 		{
 			dlist_move_head(&buffers, &buffer->node);
 			return buffer;
@@ -342,12 +373,13 @@ typedef struct Selection
 	SubTransactionId subtransaction;
 	CommandId first_command;
 	CommandId end_command;
+	bool spares_gatherers;
 } Selection;
 
 static bool
 is_selected(const WriteBuffer *buffer, const Selection *selection)
 {
-	return !buffer->is_flushing &&
+	return !buffer->is_flushing && !(selection->spares_gatherers && buffer->gathers) &&
 		   (selection->relation == NULL || belongs_to(buffer, selection->relation)) &&
 		   buffer->subtransaction >= selection->subtransaction &&
 		   buffer->command >= selection->first_command && buffer->command < selection->end_command;
@@ -385,10 +417,20 @@ sp_flush_for_snapshot(Relation relation, Snapshot snapshot)
 				   false);
 }
 
+/* For the end of a statement, with those that ran inside it. */
 void
 sp_flush_commands_from(CommandId command)
 {
-	finish_buffers((Selection){.first_command = command, .end_command = InvalidCommandId}, false);
+	finish_buffers((Selection){.first_command = command,
+							   .end_command = InvalidCommandId,
+							   .spares_gatherers = true},
+				   false);
+}
+
+void
+sp_flush_all(void)
+{
+	finish_buffers((Selection){.end_command = InvalidCommandId}, false);
 }
 
 void
@@ -401,12 +443,13 @@ static void
 at_transaction_end(XactEvent event, void *argument)
 {
 	if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE)
-		sp_flush_commands_from(FirstCommandId);
+		sp_flush_all();
 	else
 	{
 		/* Their memory goes with the transaction's. */
 		dlist_init(&buffers);
 		buffered_bytes = 0;
+		single_row_command = InvalidCommandId;
 	}
 }
 

@@ -10,6 +10,7 @@
 typedef struct WriteBuffer WriteBuffer;
 
 extern void sp_write_buffers_init(void);
+extern void sp_expect_single_row(CommandId command);
 
 /* The buffer lasts until something flushes it, so callers do not keep it. */
 extern WriteBuffer *sp_write_buffer_for(Relation relation, CommandId command);
@@ -25,6 +26,7 @@ extern const PartitionBuilder *sp_find_buffered_row(Relation relation, RowNumber
 extern void sp_flush_table(Relation relation);
 extern void sp_flush_for_snapshot(Relation relation, Snapshot snapshot);
 extern void sp_flush_commands_from(CommandId command);
+extern void sp_flush_all(void);
 extern void sp_discard_table_buffers(Relation relation);
 
 #endif

@@ -23,7 +23,7 @@ static void
 truncate_in_place(Relation relation)
 {
 	sp_discard_table_buffers(relation);
-	sp_forget_locators();
+	sp_note_table_change();
 	sp_forget_own_deletions();
 	RelationTruncate(relation, 0);
 }

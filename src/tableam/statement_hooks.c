@@ -15,13 +15,24 @@ static ExecutorStart_hook_type next_executor_start;
 static ExecutorEnd_hook_type next_executor_end;
 static ProcessUtility_hook_type next_process_utility;
 
+static bool
+inserts_one_row(const PlannedStmt *statement)
+{
+	const Plan *source = outerPlan(statement->planTree);
+
+	return statement->commandType == CMD_INSERT && !statement->hasModifyingCTE && source != NULL &&
+		   IsA(source, Result) && outerPlan(source) == NULL;
+}
+
 /* A function in a worker may read any table. */
 static void
 executor_start(QueryDesc *query, int flags)
 {
 	if (query->plannedstmt->parallelModeNeeded)
-		sp_flush_commands_from(FirstCommandId);
+		sp_flush_all();
 	next_executor_start(query, flags);
+	if (inserts_one_row(query->plannedstmt))
+		sp_expect_single_row(query->estate->es_output_cid);
 }
 
 /* Earlier commands may still be running around this one. */
