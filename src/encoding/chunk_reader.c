@@ -9,6 +9,8 @@
 #include "encoding/value_block.h"
 #include "vector/kernels.h"
 
+#define MOST_KEPT_SIZE ALLOCSET_DEFAULT_MAXSIZE
+
 static const char *const encoding_names[ENCODING_COUNT] = {
 	[ENCODING_CONSTANT] = "constant", [ENCODING_FRAME_OF_REFERENCE] = "frame_of_reference",
 	[ENCODING_DELTA] = "delta",		  [ENCODING_RUN_LENGTH] = "run_length",
@@ -19,16 +21,32 @@ static MemoryContext
 switch_to_decoded(ChunkReader *reader)
 {
 	if (reader->decoded == NULL)
-		reader->decoded = AllocSetContextCreate(reader->window.memory, "snowprune decoded values",
-												ALLOCSET_DEFAULT_SIZES);
+		reader->decoded = GenerationContextCreate(
+			reader->window.memory, "snowprune decoded values", 0,
+			Max(reader->kept_size, ALLOCSET_DEFAULT_INITSIZE), MOST_KEPT_SIZE);
 	return MemoryContextSwitchTo(reader->decoded);
 }
 
+/*
+ * A reset keeps only the context's first block. Memory given back would have to be faulted in again
+ * for each chunk, so that block grows to what the last one needed.
+ */
 static void
 forget_decoded(ChunkReader *reader)
 {
-	if (reader->decoded != NULL)
+	if (reader->decoded == NULL)
+		return;
+
+	Size used = Min(MemoryContextMemAllocated(reader->decoded, false), MOST_KEPT_SIZE);
+
+	if (used <= Max(reader->kept_size, ALLOCSET_DEFAULT_INITSIZE))
+	{
 		MemoryContextReset(reader->decoded);
+		return;
+	}
+	MemoryContextDelete(reader->decoded);
+	reader->decoded = NULL;
+	reader->kept_size = MAXALIGN(used);
 }
 
 static void

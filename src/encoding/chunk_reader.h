@@ -13,6 +13,7 @@ typedef struct ChunkReader
 	uint64 start;
 	ByteWindow window;
 	MemoryContext decoded; /* the dictionary's blocks, or the current vector's */
+	Size kept_size;
 
 	ChunkHeader header;
 	ByteBuffer front; /* holds the four below */
