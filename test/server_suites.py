@@ -69,4 +69,6 @@ def test_server_suites(installation, own_server, capsys):
         print(f"{refused} of the others meet the refusal of BRIN or of published tables.")
         print(f"The differences are in {OUTPUT / 'differences'}:", *differing, sep="\n  ")
     assert on_heap >= LEAST_SHARE * len(scripts), "the suites do not run properly even on heap"
+    manual = (CHECKOUT / "docs" / "differences.md").read_text("utf-8")
+    assert [label for label in differing if f"`{label.partition('-')[2]}`" not in manual] == []
     assert matching >= LEAST_SHARE * len(scripts)

@@ -11,9 +11,9 @@
 const Mark *
 sp_marks_ending(Marks marks)
 {
-	foreach_mark(mark,
-				 marks) if (sp_mark_ends_row(mark) && sp_transaction_outcome(mark->origin.xid) !=
-														  OUTCOME_ABORTED) return mark;
+	foreach_mark(mark, marks)
+		if (sp_mark_ends_row(mark) && sp_transaction_outcome(mark->origin.xid) != OUTCOME_ABORTED)
+			return mark;
 	return NULL;
 }
 
@@ -42,11 +42,12 @@ judge_marks(RowLocator *locator, MarkRoot root, RowNumber row, Snapshot snapshot
 	bool is_deleted = marks.dead != 0;
 	TransactionId deleter;
 
-	foreach_mark(mark, marks) if (sp_mark_ends_row(mark)) is_deleted |=
-		sp_sees_deletion(is_inserted ? relation : NULL, mark->origin, snapshot);
-	else if (mark->kind == MARK_SPECULATIVE && snapshot->snapshot_type == SNAPSHOT_DIRTY &&
-			 TransactionIdIsValid(snapshot->xmin)) snapshot->speculativeToken =
-		mark->origin.command;
+	foreach_mark(mark, marks)
+		if (sp_mark_ends_row(mark))
+			is_deleted |= sp_sees_deletion(is_inserted ? relation : NULL, mark->origin, snapshot);
+		else if (mark->kind == MARK_SPECULATIVE && snapshot->snapshot_type == SNAPSHOT_DIRTY &&
+				 TransactionIdIsValid(snapshot->xmin))
+			snapshot->speculativeToken = mark->origin.command;
 	if (!is_deleted)
 		return ROW_VISIBLE;
 	return sp_marks_show_dead(relation, marks, &deleter) ? ROW_DEAD : ROW_HIDDEN;

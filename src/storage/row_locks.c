@@ -238,8 +238,9 @@ sp_delete_unmarked(Relation relation, RowNumber first_row, uint64 rows, CommandI
 		Marks marks = sp_range_collect(&range, mark.word, rows);
 		uint64 taken = marks.dead;
 
-		foreach_mark(other, marks) if (sp_transaction_outcome(other->origin.xid) != OUTCOME_ABORTED)
-			taken |= other->rows & rows;
+		foreach_mark(other, marks)
+			if (sp_transaction_outcome(other->origin.xid) != OUTCOME_ABORTED)
+				taken |= other->rows & rows;
 		mark.rows = rows & ((taken & -taken) - 1);
 		if (mark.rows == 0)
 		{

@@ -37,9 +37,9 @@ fold_range(Vacuum *vacuum, MarkRange *range, TransactionId oldest_xmin)
 	sp_range_close(range);
 	if (marks.count == 0)
 		sp_buffer_append(&vacuum->quiet_leaves, &leaf, sizeof(leaf));
-	foreach_mark(mark, marks) if (sp_mark_ends_row(mark) &&
-								  sp_transaction_outcome(mark->origin.xid) == OUTCOME_COMMITTED)
-		vacuum->result.recently_dead_rows += __builtin_popcountll(mark->rows);
+	foreach_mark(mark, marks)
+		if (sp_mark_ends_row(mark) && sp_transaction_outcome(mark->origin.xid) == OUTCOME_COMMITTED)
+			vacuum->result.recently_dead_rows += __builtin_popcountll(mark->rows);
 }
 
 static void

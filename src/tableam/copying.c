@@ -69,10 +69,10 @@ list_successors(Copier *copier, Snapshot still_needed)
 		Marks marks = sp_range_collect(&range, ALL_WORDS, PG_UINT64_MAX);
 
 		sp_range_close(&range);
-		foreach_mark(mark, marks) if (sp_mark_has_successor(mark) &&
-									  sp_sees_deletion(NULL, mark->origin, SnapshotSelf) &&
-									  !sp_sees_deletion(NULL, mark->origin, still_needed))
-			expect_successors(copier, mark);
+		foreach_mark(mark, marks)
+			if (sp_mark_has_successor(mark) && sp_sees_deletion(NULL, mark->origin, SnapshotSelf) &&
+				!sp_sees_deletion(NULL, mark->origin, still_needed))
+				expect_successors(copier, mark);
 	}
 }
 

@@ -109,9 +109,9 @@ find_xmax(const TupleTableSlot *slot)
 	Relation relation = relation_open(slot->tts_tableOid, NoLock);
 	Marks marks = sp_row_marks(relation, sp_mark_root(relation), sp_row_from_tid(&slot->tts_tid));
 
-	foreach_mark(mark, marks) if (mark->kind != MARK_SPECULATIVE &&
-								  TransactionIdFollows(mark->origin.xid, xid)) xid =
-		mark->origin.xid;
+	foreach_mark(mark, marks)
+		if (mark->kind != MARK_SPECULATIVE && TransactionIdFollows(mark->origin.xid, xid))
+			xid = mark->origin.xid;
 	relation_close(relation, NoLock);
 	return xid;
 }
