@@ -39,6 +39,15 @@ admit_entry(DirectoryCursor *cursor, const DirectoryEntry *entry, void *scan)
 	return judge_entry(cursor, entry, node->filter) != SHARE_NONE;
 }
 
+static void
+count_rows_read(const ScanNode *node, int count)
+{
+	Relation relation = node->base.ss.ss_currentRelation;
+
+	if (pgstat_should_count_relation(relation))
+		sp_rows_returned(relation) += count;
+}
+
 static bool
 enter_partition(TableScan *scan)
 {
@@ -54,6 +63,7 @@ enter_partition(TableScan *scan)
 		node->take_metadata(node->consumer, zones, scan->reader.row_count))
 	{
 		node->counters.values[COUNTER_FROM_METADATA]++;
+		count_rows_read(node, scan->reader.row_count);
 		return false;
 	}
 	node->counters.values[COUNTER_SCANNED]++;
@@ -94,12 +104,10 @@ static void
 filter_batch(TableScan *scan)
 {
 	ScanNode *node = scan->owner;
-	Relation relation = node->base.ss.ss_currentRelation;
 	RowMask *rows = &scan->batch.selection;
 	int count = sp_kernels->count_rows(rows);
 
-	if (pgstat_should_count_relation(relation))
-		sp_rows_returned(relation) += count;
+	count_rows_read(node, count);
 	sp_filter_batch(node->filter, &scan->batch, rows);
 	if (is_instrumented(node))
 		node->counters.values[COUNTER_REMOVED_ROWS] += count - sp_kernels->count_rows(rows);

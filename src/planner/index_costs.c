@@ -89,8 +89,11 @@ extra_cost(PlannerInfo *root, Path *path, Cost per_vector)
 
 		visits = order * ceil(rows / VECTOR_ROWS) + (1 - order) * (vectors > 1 ? rows : 1);
 	}
-	return (rows * FETCH_COST * cpu_operator_cost + visits * per_vector) *
-		   sp_share_of_work(path->parallel_workers);
+
+	double share = sp_share_of_work(path->parallel_workers);
+
+	return Max(rows * share, 1) * FETCH_COST * cpu_operator_cost +
+		   Max(visits * share, 1) * per_vector;
 }
 
 static List *
