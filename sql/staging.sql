@@ -69,4 +69,15 @@ FETCH ALL earlier;
 COMMIT;
 SELECT layout('t'), count(*), sum(id), sum(later) FROM t;
 
+-- Waiting rows that fill a run are sealed before their column changes its type.
+CREATE TABLE retyped (id int) WITH (autovacuum_enabled = off);
+SET snowprune.partition_rows = 1001;
+DO $$ BEGIN FOR id IN 1..1000 LOOP INSERT INTO retyped VALUES (id); END LOOP; END $$;
+BEGIN;
+INSERT INTO retyped VALUES (1001);
+ALTER TABLE retyped ALTER id TYPE text;
+SELECT count(*), max(id COLLATE "C") FROM retyped;
+ROLLBACK;
+SELECT layout('retyped'), count(*), sum(id) FROM retyped;
+
 \i sql/include/end.sql

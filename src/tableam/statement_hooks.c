@@ -53,6 +53,9 @@ process_utility(PlannedStmt *statement, const char *text, bool read_only,
 	bool is_copy = IsA(statement->utilityStmt, CopyStmt);
 	CommandId command = GetCurrentCommandId(false);
 
+	/* A flush can seal, which must not read old rows by a column's new type. */
+	if (IsA(statement->utilityStmt, AlterTableStmt))
+		sp_flush_all();
 	next_process_utility(statement, text, read_only, context, parameters, environment, destination,
 						 completion);
 	if (is_copy)
