@@ -63,10 +63,16 @@ static dlist_head buffers = DLIST_STATIC_INIT(buffers);
 static Size buffered_bytes = 0;
 static CommandId single_row_command = InvalidCommandId;
 
+static Size
+footprint(const PartitionBuilder *builder)
+{
+	return builder->bytes + builder->row_count * (sizeof(RowNumber) + sizeof(Origin));
+}
+
 static void
 destroy(WriteBuffer *buffer)
 {
-	buffered_bytes -= buffer->builder.bytes;
+	buffered_bytes -= footprint(&buffer->builder);
 	dlist_delete(&buffer->node);
 	MemoryContextDelete(buffer->memory);
 }
@@ -189,7 +195,7 @@ store_rows(WriteBuffer *buffer, Relation relation)
 	change->meta.highest_writer.value = Max(change->meta.highest_writer.value, buffer->xid.value);
 	sp_change_commit(change);
 
-	buffered_bytes -= builder->bytes;
+	buffered_bytes -= footprint(builder);
 	buffer->update_count = 0;
 	sp_builder_clear(builder);
 	return closed_run;
@@ -263,10 +269,10 @@ relieve_memory(void)
 			WriteBuffer *buffer = dlist_container(WriteBuffer, node, iterator.cur);
 
 			if (!buffer->is_flushing &&
-				(largest == NULL || buffer->builder.bytes > largest->builder.bytes))
+				(largest == NULL || footprint(&buffer->builder) > footprint(&largest->builder)))
 				largest = buffer;
 		}
-		if (largest == NULL || largest->builder.bytes == 0)
+		if (largest == NULL || largest->builder.row_count == 0)
 			return;
 
 		/* A few rows among many tables are staged, so that they still make full partitions. */
@@ -354,12 +360,12 @@ sp_write_buffer_add(WriteBuffer *buffer, Relation relation, Origin origin, const
 					const bool *nulls)
 {
 	PartitionBuilder *builder = &buffer->builder;
-	Size bytes_before = builder->bytes;
+	Size bytes_before = footprint(builder);
 	RowNumber row = sp_write_buffer_next_row(buffer, relation);
 
 	buffer->next_row++;
 	sp_builder_add(builder, row, origin, values, nulls);
-	buffered_bytes += builder->bytes - bytes_before;
+	buffered_bytes += footprint(builder) - bytes_before;
 	if (sp_builder_is_full(builder))
 		flush(buffer, relation);
 	relieve_memory();
