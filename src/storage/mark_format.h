@@ -73,12 +73,6 @@ typedef struct MarkOverflow
 } MarkOverflow;
 
 static inline bool
-sp_mark_is_lock(const Mark *mark)
-{
-	return mark->kind <= MARK_EXCLUSIVE;
-}
-
-static inline bool
 sp_mark_ends_row(const Mark *mark)
 {
 	return mark->kind >= MARK_UPDATE;
